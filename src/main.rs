@@ -1,3 +1,7 @@
 //! The `classify` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    ExitCode::from(shell_classify::cli::run(std::env::args_os().collect()))
+}

@@ -1,0 +1,233 @@
+//! Read access to an [`Analysis`].
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::records::{
+    Analysis, CommandMarks, CommandRecord, Directories, FindingMarks, FindingRecord, HOLE,
+    PathRecord, Text, Usage, WordMarks,
+};
+use super::{Access, Class, FindingKind, message, place};
+
+impl Analysis {
+    /// The text that was analysed. Invalid UTF-8 is replaced; text past the size limit is cut.
+    pub fn text(&self) -> &str {
+        &self.buffer[..self.input_length as usize]
+    }
+
+    /// What the whole command amounts to.
+    pub fn class(&self) -> Class {
+        self.class
+    }
+
+    /// Everything worth knowing about the command's shape and meaning.
+    pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
+        self.every_finding().filter(|finding| !finding.marks().contains(FindingMarks::REPEAT))
+    }
+
+    /// Every simple command that may run, nested ones too, in source order.
+    pub fn commands(&self) -> impl ExactSizeIterator<Item = Command<'_>> + Clone {
+        let count = if self.listing.is_empty() { self.commands.len() } else { self.listing.len() };
+        (0..count).map(|position| {
+            self.command(self.listing.get(position).copied().unwrap_or(position as u32))
+        })
+    }
+
+    /// The paths that the command names.
+    pub fn paths(&self) -> impl Iterator<Item = PathUse<'_>> + Clone {
+        self.every_path().filter(|path| !path.record.implied)
+    }
+
+    /// The findings, with those of every turn of a loop.
+    pub(crate) fn every_finding(&self) -> impl ExactSizeIterator<Item = Finding<'_>> + Clone {
+        self.findings.iter().map(|record| Finding { analysis: self, record })
+    }
+
+    /// The commands by [`Command::id`], with those of every turn of a loop. A parent comes first.
+    pub(crate) fn every_command(&self) -> impl ExactSizeIterator<Item = Command<'_>> + Clone {
+        (0..self.commands.len() as u32).map(|id| self.command(id))
+    }
+
+    /// The paths, with implied ones.
+    pub(crate) fn every_path(&self) -> impl ExactSizeIterator<Item = PathUse<'_>> + Clone {
+        self.paths.iter().map(|record| PathUse { analysis: self, record })
+    }
+
+    pub(crate) fn command(&self, id: u32) -> Command<'_> {
+        Command { analysis: self, record: &self.commands[id as usize], id }
+    }
+
+    pub(super) fn resolve(&self, text: Text) -> &str {
+        &self.buffer[text.range()]
+    }
+
+    fn directories(&self, set: Directories) -> impl Iterator<Item = &str> + Clone {
+        let listed = self.directories[set.range()].iter().map(|&text| self.resolve(text));
+        listed.chain(set.range().is_empty().then_some(""))
+    }
+}
+
+/// One observation about a command.
+#[derive(Clone, Copy)]
+pub struct Finding<'a> {
+    analysis: &'a Analysis,
+    record: &'a FindingRecord,
+}
+
+impl<'a> Finding<'a> {
+    /// What it is about.
+    pub fn kind(&self) -> FindingKind {
+        self.record.kind
+    }
+
+    /// Byte offsets into the input. Inside `bash -c` or `eval` text they may be the whole word's.
+    pub fn span(&self) -> Range<usize> {
+        self.record.span.range()
+    }
+
+    /// The index in [`Analysis::commands`] of the command that it belongs to.
+    pub fn command(&self) -> Option<usize> {
+        self.owner().map(|command| command.record.position as usize)
+    }
+
+    /// A plain sentence, with control characters as escapes. The wording is not stable.
+    pub fn message(&self) -> String {
+        let [first, second] = self.record.details.map(|text| self.analysis.resolve(text));
+        let head = self.owner().map_or("", |command| command.head());
+        message::render(self.record.template, [head, first, second])
+    }
+
+    /// Whether a danger aims at the root, the home directory, system directories, `.git`, a disk
+    /// or the whole machine, or runs a download.
+    pub fn is_catastrophic(&self) -> bool {
+        self.marks().contains(FindingMarks::CATASTROPHIC)
+    }
+
+    pub(crate) fn marks(&self) -> FindingMarks {
+        self.record.marks
+    }
+
+    pub(crate) fn owner(&self) -> Option<Command<'a>> {
+        self.record.command.map(|id| self.analysis.command(id))
+    }
+
+    /// The path written or deleted. Without one, the effect lies in the command's directory.
+    pub(crate) fn path(&self) -> Option<PathUse<'a>> {
+        let record = &self.analysis.paths[self.record.path? as usize];
+        Some(PathUse { analysis: self.analysis, record })
+    }
+}
+
+/// A simple command that may run.
+#[derive(Clone, Copy)]
+pub struct Command<'a> {
+    analysis: &'a Analysis,
+    record: &'a CommandRecord,
+    id: u32,
+}
+
+impl<'a> Command<'a> {
+    /// The words after quote removal. `None` stands for any number of words that are not known
+    /// until run time.
+    pub fn argv(&self) -> impl ExactSizeIterator<Item = Option<&'a str>> + Clone + use<'a> {
+        self.words().map(|word| word.value().filter(|_| !word.marks.contains(WordMarks::EXPANDED)))
+    }
+
+    /// The program and its subcommands, such as `git stash list`. Empty if the name is not known.
+    pub fn head(&self) -> &'a str {
+        self.analysis.resolve(self.record.head)
+    }
+
+    /// Byte offsets into the input.
+    pub fn span(&self) -> Range<usize> {
+        self.record.span.range()
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// The first word without its directory. Empty if it is not known.
+    pub(crate) fn program(&self) -> &'a str {
+        self.analysis.resolve(self.record.program)
+    }
+
+    pub(crate) fn marks(&self) -> CommandMarks {
+        self.record.marks
+    }
+
+    /// The command that starts this one, such as `timeout` or `bash -c`.
+    pub(crate) fn parent(&self) -> Option<Command<'a>> {
+        self.record.parent.map(|id| self.analysis.command(id))
+    }
+
+    pub(crate) fn words(&self) -> impl ExactSizeIterator<Item = Word<'a>> + Clone + use<'a> {
+        let analysis = self.analysis;
+        analysis.words[self.record.words.range()].iter().map(|word| Word {
+            text: analysis.resolve(word.text),
+            marks: word.marks,
+            usage: word.usage,
+        })
+    }
+
+    /// Each directory that it may run in, after `cd` and options such as `git -C`, likeliest first:
+    /// empty for the starting one, else relative to that, absolute or under `~`. One that holds a
+    /// [`HOLE`] is not known. `..` is left in, since it depends on symbolic links.
+    pub(crate) fn directories(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.analysis.directories(self.record.directories)
+    }
+}
+
+/// A word of a command, as far as it is known.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word<'a> {
+    /// May hold holes, glob characters and a leading `~`, as `marks` says.
+    pub text: &'a str,
+    pub marks: WordMarks,
+    pub usage: Usage,
+}
+
+impl<'a> Word<'a> {
+    /// The text, if that is exactly what the program receives.
+    pub fn value(&self) -> Option<&'a str> {
+        let open = WordMarks::HOLES | WordMarks::GLOB | WordMarks::HOME;
+        (!self.marks.intersects(open)).then_some(self.text)
+    }
+}
+
+/// A path that a command touches.
+#[derive(Clone, Copy)]
+pub struct PathUse<'a> {
+    analysis: &'a Analysis,
+    record: &'a PathRecord,
+}
+
+impl<'a> PathUse<'a> {
+    /// The path after any `cd`: absolute, under `~`, or relative to where the command starts. It
+    /// may be a glob; `*` also stands for a part that is not known until run time.
+    pub fn path(&self) -> Cow<'a, str> {
+        let path = self.candidates().next().unwrap_or_default();
+        if path.contains(HOLE) { Cow::Owned(path.replace(HOLE, "*")) } else { path }
+    }
+
+    /// How it is touched.
+    pub fn access(&self) -> Access {
+        self.record.access
+    }
+
+    /// The path as seen from each directory that the command may run in; see
+    /// [`Command::directories`]. A leading `~` is always a home directory: a file of that name is
+    /// written `./~`. A [`HOLE`] may be any text, slashes and `..` included.
+    pub(crate) fn candidates(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        let path = self.analysis.resolve(self.record.text);
+        self.analysis.directories(self.record.directories).map(move |base| place::join(base, path))
+    }
+
+    pub(crate) fn marks(&self) -> WordMarks {
+        self.record.marks
+    }
+
+    pub(crate) fn owner(&self) -> Option<Command<'a>> {
+        self.record.command.map(|id| self.analysis.command(id))
+    }
+}
