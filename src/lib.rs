@@ -2,6 +2,8 @@
 
 mod analysis;
 mod classifier;
+mod policy;
+mod resolve;
 mod span;
 mod visible;
 
@@ -11,4 +13,9 @@ pub mod cli;
 
 pub use analysis::{Access, Analysis, Class, Command, Finding, FindingKind, PathUse};
 pub use classifier::Classifier;
+pub use policy::{
+    Context, DecidedBy, DeciderKind, Decision, Grants, Mode, Policy, PolicyError, Scope, ScopeKind,
+    Verdict,
+};
+pub use resolve::{Entry, LocalDisk, Resolver};
 pub use visible::visible;

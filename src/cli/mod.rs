@@ -1,12 +1,20 @@
 //! The `classify` command. It lives in the library so that the Python wheel can ship it too; it is
 //! no part of the library's API.
 
+mod check;
+mod judge;
+
+use std::error::Error;
 use std::ffi::OsString;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 /// The exit status for a usage or configuration error.
 const FAILURE: u8 = 2;
+
+/// A subcommand's exit status, or an error to print before exiting with [`FAILURE`].
+type Outcome = Result<u8, Box<dyn Error>>;
 
 /// Decides whether a shell command is safe to run, without running it.
 #[derive(Parser)]
@@ -17,14 +25,31 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Action {}
+enum Action {
+    /// Judge one command: exit 0 to allow, 1 to ask, 3 to deny
+    Check(check::Check),
+}
+
+impl Action {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Check(check) => check.run(),
+        }
+    }
+}
 
 /// Runs the command line, the program's name first, and returns the exit status.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     match Arguments::try_parse_from(arguments) {
-        Ok(arguments) => match arguments.action {},
+        Ok(arguments) => arguments.action.run().unwrap_or_else(|error| {
+            anstream::eprintln!("classify: {error}");
+            FAILURE
+        }),
         Err(error) => {
             let _ = error.print();
+            if error.kind() == ErrorKind::InvalidSubcommand {
+                anstream::eprintln!("\nTo judge a command, use: classify check -- 'COMMAND'");
+            }
             if error.use_stderr() { FAILURE } else { 0 }
         }
     }

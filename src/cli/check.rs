@@ -1,0 +1,52 @@
+//! `classify check`: judges one command.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+
+use clap::Args;
+
+use super::Outcome;
+use super::judge::{Judge, JudgeOptions, Situation};
+use crate::Decision;
+
+#[derive(Args)]
+pub(super) struct Check {
+    #[command(flatten)]
+    options: JudgeOptions,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+    /// The command, as one argument [default: standard input]
+    command: Option<OsString>,
+}
+
+impl Check {
+    pub(super) fn run(self) -> Outcome {
+        let judge = Judge::load(&self.options, &Situation::default())?;
+        judge.print_notes();
+        let verdict = judge.judge_bytes(&command_text(self.command)?);
+        let mut output = anstream::stdout().lock();
+        if self.json {
+            writeln!(output, "{}", serde_json::to_string(&verdict)?)?;
+        } else {
+            writeln!(output, "{}: {}", verdict.decision(), verdict.reason())?;
+        }
+        Ok(match verdict.decision() {
+            Decision::Allow => 0,
+            Decision::Ask => 1,
+            Decision::Deny => 3,
+        })
+    }
+}
+
+/// The argument, or else standard input.
+pub(super) fn command_text(argument: Option<OsString>) -> io::Result<Vec<u8>> {
+    /// Well past the size limit, so that endless input ends in a `limit` finding.
+    const MAX_BYTES: u64 = 64 << 20;
+    if let Some(argument) = argument {
+        return Ok(argument.into_encoded_bytes());
+    }
+    let mut text = Vec::new();
+    io::stdin().take(MAX_BYTES).read_to_end(&mut text)?;
+    Ok(text)
+}
