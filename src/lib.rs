@@ -5,6 +5,7 @@ mod classifier;
 mod policy;
 mod resolve;
 mod span;
+mod syntax;
 mod visible;
 
 #[cfg(feature = "cli")]

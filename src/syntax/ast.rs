@@ -68,22 +68,37 @@ pub enum Joint {
 pub enum Command<'a> {
     /// The arguments of `export` and its kin are ordinary words, apart from array assignments,
     /// which hold a [`Part::Array`].
-    Simple { assignments: &'a [Assignment<'a>], words: &'a [Word<'a>] },
+    Simple {
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+    },
     Subshell(List<'a>),
     Group(List<'a>),
-    If { branches: &'a [Branch<'a>], otherwise: List<'a> },
+    If {
+        branches: &'a [Branch<'a>],
+        otherwise: List<'a>,
+    },
     /// `while` or `until`.
     While(&'a Branch<'a>),
     /// `for` or `select`.
     For(&'a ForLoop<'a>),
     /// `for ((…))`, with its three expressions.
-    ArithmeticFor { header: &'a [Word<'a>; 3], body: List<'a> },
-    Case { subject: &'a Word<'a>, arms: &'a [CaseArm<'a>] },
+    ArithmeticFor {
+        header: &'a [Word<'a>; 3],
+        body: List<'a>,
+    },
+    Case {
+        subject: &'a Word<'a>,
+        arms: &'a [CaseArm<'a>],
+    },
     /// `[[ … ]]`: its tests in order, without the `!`, `&&`, `||` and parentheses between them.
     Conditional(&'a [Test<'a>]),
     /// `(( … ))`.
     Arithmetic(Word<'a>),
-    Function { name: &'a str, body: &'a Statement<'a> },
+    Function {
+        name: &'a str,
+        body: &'a Statement<'a>,
+    },
     Coprocess(&'a Statement<'a>),
 }
 

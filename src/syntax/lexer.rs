@@ -1,0 +1,188 @@
+//! The tokens between words, and whole words that need no further work.
+
+use logos::Logos;
+
+use super::parser::Parser;
+
+/// Every pattern is a fixed string or one loop, so that a long token costs no stack.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(utf8 = false)]
+pub(super) enum Token {
+    /// A whole word that stands for itself. Reserved words are among these.
+    #[regex(br#"[^ \t\n;&|<>()'"\\$`*?\[{~#][^ \t\n;&|<>()'"\\$`*?\[{~]*"#)]
+    #[token(b"[")]
+    #[token(b"[[")]
+    #[token(b"{")]
+    #[token(b"{}")]
+    Plain,
+    /// The start of any other word.
+    #[regex(br#"['"\\$`*?~]"#)]
+    #[token(b"<(")]
+    #[token(b">(")]
+    Word,
+    /// The `2` of `2>file` or the `{name}` of `{name}>file`.
+    Descriptor,
+    #[token(b"#")]
+    Comment,
+    #[token(b"\\\n")]
+    Continuation,
+    #[token(b"\n")]
+    Newline,
+    #[token(b";")]
+    Semicolon,
+    #[token(b";;")]
+    #[token(b";&")]
+    #[token(b";;&")]
+    CaseEnd,
+    #[token(b"&")]
+    Ampersand,
+    #[token(b"&&")]
+    And,
+    #[token(b"||")]
+    Or,
+    #[token(b"|")]
+    #[token(b"|&")]
+    Pipe,
+    #[token(b"(")]
+    Open,
+    #[token(b")")]
+    Close,
+    #[regex(br"<|>|>>|>\||<>|<&|>&|&>|&>>|<<|<<-|<<<")]
+    Redirect,
+    End,
+}
+
+/// Counts the tokens of a text and builds nothing: the floor that benchmarks compare against.
+#[cfg(feature = "unstable")]
+pub fn count_tokens(text: &str) -> usize {
+    Token::lexer(text.as_bytes()).count()
+}
+
+/// Whether the byte ends an unquoted word.
+pub(super) const fn is_metacharacter(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')
+}
+
+pub(super) const fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The length of the variable name that the bytes start with; 0 for none.
+pub(super) fn name_length(bytes: &[u8]) -> usize {
+    if bytes.first().is_some_and(u8::is_ascii_digit) {
+        return 0;
+    }
+    bytes.iter().take_while(|&&byte| is_name_byte(byte)).count()
+}
+
+impl<'a> Parser<'a> {
+    /// Moves on to the token at or after `position`.
+    pub(super) fn advance(&mut self) {
+        let bytes = self.text.as_bytes();
+        self.previous_end = self.position;
+        loop {
+            let mut start = self.position;
+            while let Some(b' ' | b'\t') = bytes.get(start) {
+                start += 1;
+            }
+            let mut lexer = Token::lexer(&bytes[start..]);
+            let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Word));
+            self.token_start = start;
+            self.position = start + lexer.span().end;
+            self.token = match token {
+                Token::Plain => match bytes.get(self.position) {
+                    None | Some(b' ' | b'\n' | b';' | b'|' | b')') => Token::Plain,
+                    Some(_) => self.refine_plain(),
+                },
+                Token::Word | Token::Newline | Token::End => token,
+                Token::Continuation => continue,
+                Token::Comment => {
+                    self.position = self.line_end(start);
+                    continue;
+                }
+                _ if bytes.get(self.position) == Some(&b'\\') => self.check_split_operator(token),
+                _ => token,
+            };
+            return;
+        }
+    }
+
+    /// What a run of plain bytes is, given what follows it.
+    fn refine_plain(&mut self) -> Token {
+        let (start, end) = (self.token_start, self.position);
+        let bytes = self.text.as_bytes();
+        if self.ends_word(end) {
+            let is_number =
+                || bytes[start].is_ascii_digit() && self.text[start..end].parse::<i32>().is_ok();
+            let is_descriptor = self.starts_redirect(end) && is_number();
+            return if is_descriptor { Token::Descriptor } else { Token::Plain };
+        }
+        if bytes[start] == b'{' {
+            let close = start + 1 + name_length(&bytes[start + 1..]);
+            if close > start + 1 && self.byte(close) == b'}' && self.starts_redirect(close + 1) {
+                self.position = close + 1;
+                return Token::Descriptor;
+            }
+        }
+        Token::Word
+    }
+
+    #[cold]
+    fn check_split_operator(&mut self, token: Token) -> Token {
+        let next = self.skip_continuations(self.position);
+        let joined = [self.token_text().as_bytes(), &[self.byte(next)]].concat();
+        let mut lexer = Token::lexer(&joined);
+        lexer.next();
+        if lexer.span().end == joined.len() || joined == b"((" {
+            self.doubt(self.token_start, next, "a line continuation splits an operator");
+        }
+        token
+    }
+
+    pub(super) fn starts_redirect(&self, at: usize) -> bool {
+        matches!(self.byte(self.skip_continuations(at)), b'<' | b'>') && self.ends_word(at)
+    }
+
+    /// Whether an unquoted word that has come this far is over.
+    pub(super) fn ends_word(&self, at: usize) -> bool {
+        let at = self.skip_continuations(at);
+        match self.text.as_bytes().get(at) {
+            None => true,
+            Some(b'<' | b'>') => self.byte(at + 1) != b'(',
+            Some(&byte) => is_metacharacter(byte),
+        }
+    }
+
+    pub(super) fn skip_continuations(&self, mut at: usize) -> usize {
+        while self.byte(at) == b'\\' && self.byte(at + 1) == b'\n' {
+            at += 2;
+        }
+        at
+    }
+
+    /// The offset of the next newline, or of the end of the text.
+    pub(super) fn line_end(&self, from: usize) -> usize {
+        self.find(b'\n', from).unwrap_or(self.text.len())
+    }
+
+    pub(super) fn token_text(&self) -> &'a str {
+        &self.text[self.token_start..self.position]
+    }
+
+    pub(super) fn at_word(&self) -> bool {
+        matches!(self.token, Token::Plain | Token::Word)
+    }
+
+    pub(super) fn at_keyword(&self, keyword: &str) -> bool {
+        self.token == Token::Plain && self.token_text() == keyword
+    }
+
+    /// Consumes the reserved word if it is next.
+    pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let found = self.at_keyword(keyword);
+        if found {
+            self.advance();
+        }
+        found
+    }
+}

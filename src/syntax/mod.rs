@@ -1,0 +1,49 @@
+//! Turns text into a syntax tree, the way bash 5 reads it. No I/O.
+//!
+//! The fast parser either agrees with bash or sets [`Script::problem`]. It borrows from the input
+//! and allocates only in the arena.
+
+pub mod ast;
+
+mod ansi_c;
+mod arithmetic;
+mod brace;
+mod compound;
+mod conditional;
+mod here_document;
+mod lexer;
+mod list;
+mod parameter;
+mod parser;
+mod quoting;
+mod redirect;
+mod simple;
+mod substitution;
+mod tilde;
+mod word;
+mod zsh;
+
+use bumpalo::Bump;
+
+use crate::span::Span;
+use ast::{Problem, ProblemKind, Script};
+use parser::Parser;
+
+/// The longest text that is parsed.
+pub const MAX_INPUT_BYTES: usize = 2 << 20;
+
+/// How deep constructs may nest. Code that recurses over the tree relies on it to bound its stack.
+pub const MAX_DEPTH: u32 = 40;
+
+/// Parses a command string. `depth` is the nesting that the caller has already used, as for the
+/// text of `bash -c`.
+pub fn parse<'a>(text: &'a str, arena: &'a Bump, depth: u32) -> Script<'a> {
+    if text.len() > MAX_INPUT_BYTES {
+        let cause = "the command is longer than 2 MiB";
+        let problem = Problem { kind: ProblemKind::Limit, span: Span::default(), cause };
+        return Script { body: &[], problem: Some(problem), zsh_hazard: None, bashism: None };
+    }
+    let mut parser = Parser::new(text, arena, depth);
+    let _ = parser.script();
+    parser.finish()
+}

@@ -1,0 +1,235 @@
+//! Unquoted words, as lists of typed parts.
+
+use bumpalo::collections::String;
+
+use super::ast::{Part, Word};
+use super::lexer::{Token, is_metacharacter};
+use super::parser::{Parsed, Parser};
+use super::quoting::Context;
+
+/// Where a word stands, which decides the expansions that apply to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// Every expansion.
+    Argument,
+    /// An assignment's value: no braces or globs, and a tilde after each colon.
+    Value,
+    /// No braces or globs.
+    Operand,
+    /// The right of `==` in `[[`, which may hold `@(a|b)`.
+    Pattern,
+    /// The right of `=~`, which may hold parentheses and bars.
+    Regex,
+    /// Not expanded at all.
+    Delimiter,
+}
+
+// What a byte means in an unquoted word. A word's traits are the union over its bytes.
+const SPECIAL: u8 = 1;
+const GLOB: u8 = 2;
+const BRACE: u8 = 4;
+const TILDE: u8 = 8;
+const BRACKET: u8 = 16;
+const CONTINUED: u8 = 32;
+/// A `$` or `$name` that brace expansion could join to other text.
+const OPEN_ENDED: u8 = 64;
+const EQUALS: u8 = 128;
+
+const TRAITS: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b'\'' | b'"' | b'\\' | b'$' | b'`' => SPECIAL,
+            b'*' | b'?' | b'[' => GLOB,
+            b'{' => BRACE,
+            b'~' => TILDE,
+            b'=' => EQUALS,
+            _ if is_metacharacter(byte) => SPECIAL,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Parser<'a> {
+    pub(super) fn required_word(&mut self, mode: Mode) -> Parsed<Word<'a>> {
+        if self.at_word() { self.word(mode) } else { Err(self.unexpected("a word is missing")) }
+    }
+
+    /// Consumes the word that the current token starts.
+    #[inline]
+    pub(super) fn word(&mut self, mode: Mode) -> Parsed<Word<'a>> {
+        let start = self.token_start;
+        let word = if self.token == Token::Plain {
+            let parts = self.arena.alloc([Part::Literal(self.token_text())]);
+            if self.in_group || self.byte(start) == b'=' {
+                self.check_zsh_word(start, parts);
+            }
+            Word { span: self.span(start, self.position), parts }
+        } else {
+            self.position = start;
+            self.scan_word(mode)?
+        };
+        self.advance();
+        Ok(word)
+    }
+
+    /// Reads the word at `position`, which may be empty, and stops after it.
+    pub(super) fn scan_word(&mut self, mode: Mode) -> Parsed<Word<'a>> {
+        let (start, mark) = (self.position, self.parts.len());
+        let stops = if mode == Mode::Argument { SPECIAL | GLOB } else { SPECIAL };
+        let mut traits = 0;
+        let mut open_groups = 0;
+        loop {
+            traits |= self.literal_run(stops);
+            let at = self.position;
+            let Some(&byte) = self.text.as_bytes().get(at) else { break };
+            match byte {
+                b' ' if open_groups == 0 => break,
+                b'\'' => self.single_quoted()?,
+                b'"' => self.double_quoted(Context::DoubleQuoted)?,
+                b'\\' if self.byte(at + 1) != b'\n' => self.escape(),
+                b'\\' if open_groups == 0 && mode != Mode::Regex && self.ends_word(at) => break,
+                b'\\' => {
+                    traits |= CONTINUED;
+                    self.position = self.skip_continuations(at);
+                }
+                b'$' | b'`' => {
+                    self.expansion(Context::Unquoted)?;
+                    let closed = b"})`'\"".contains(&self.byte(self.position - 1));
+                    let next = self.byte(self.skip_continuations(self.position));
+                    traits |= if !closed && b"{,}".contains(&next) { OPEN_ENDED } else { 0 };
+                }
+                b'*' | b'?' | b'[' => {
+                    traits |= if byte == b'[' { BRACKET } else { 0 };
+                    self.push_byte(Part::Glob);
+                }
+                b'<' | b'>' if self.byte(at + 1) == b'(' => self.process_substitution()?,
+                _ if self.continues_pattern(mode, start, &mut open_groups) => {
+                    self.push_byte(Part::Literal);
+                }
+                _ => break,
+            }
+        }
+        if open_groups > 0 {
+            return Err(self.invalid(start, self.position, "a parenthesis is never closed"));
+        }
+        if traits != 0 || self.in_group {
+            self.refine_word(mode, start, mark, traits)?;
+        }
+        Ok(self.word_from(start, mark))
+    }
+
+    /// Pushes the text up to the next byte with one of the `stops` traits, and returns its traits.
+    fn literal_run(&mut self, stops: u8) -> u8 {
+        let start = self.position;
+        let (mut traits, mut end) = (0, start);
+        for &byte in self.rest(start) {
+            let byte_traits = TRAITS[usize::from(byte)];
+            if byte_traits & stops != 0 {
+                break;
+            }
+            traits |= byte_traits;
+            end += 1;
+        }
+        if end > start {
+            self.parts.push(Part::Literal(&self.text[start..end]));
+            self.position = end;
+        }
+        traits
+    }
+
+    /// Consumes one ASCII byte as a part.
+    pub(super) fn push_byte(&mut self, part: fn(&'a str) -> Part<'a>) {
+        self.parts.push(part(&self.text[self.position..=self.position]));
+        self.position += 1;
+    }
+
+    /// Whether the metacharacter at `position` belongs to a pattern in `[[ … ]]`.
+    fn continues_pattern(&mut self, mode: Mode, start: usize, open_groups: &mut usize) -> bool {
+        if !matches!(mode, Mode::Pattern | Mode::Regex) {
+            return false;
+        }
+        let at = self.position;
+        let after_operator = at > start
+            && matches!(self.parts.last(), Some(Part::Literal(text)) if text.ends_with(['@', '*', '+', '?', '!']));
+        match self.byte(at) {
+            b'(' if *open_groups > 0 || mode == Mode::Regex || after_operator => *open_groups += 1,
+            b'|' if mode == Mode::Regex => {
+                if *open_groups == 0 && self.byte(at + 1) == b'|' {
+                    self.note_zsh_hazard(at, at + 2);
+                }
+            }
+            _ if *open_groups == 0 => return false,
+            b')' => *open_groups -= 1,
+            b' ' | b'|' => {}
+            _ => self.note_zsh_hazard(at, at + 1),
+        }
+        true
+    }
+
+    /// Finds the expansions that depend on the word as a whole.
+    fn refine_word(&mut self, mode: Mode, start: usize, mark: usize, traits: u8) -> Parsed<()> {
+        let end = self.position;
+        if traits & CONTINUED != 0 {
+            self.merge_literals(mark);
+        }
+        if traits & (CONTINUED | BRACE) != 0 && self.starts_redirect(end) {
+            let last = self.byte(end - 1);
+            if (traits & CONTINUED != 0 && last.is_ascii_digit())
+                || (self.byte(start) == b'{' && last == b'}' && traits & (CONTINUED | BRACKET) != 0)
+            {
+                self.doubt(start, end, "a word before a redirection may be its descriptor");
+            }
+        }
+        if traits & BRACKET != 0 {
+            self.demote_unclosed_brackets(mark);
+        }
+        if traits & BRACE != 0 && mode == Mode::Argument && self.expand_braces(start, mark)? {
+            self.note_bashism(start, end);
+            if traits & OPEN_ENDED != 0 {
+                self.doubt(start, end, "braces could change the name of a variable");
+            }
+        }
+        if traits & TILDE != 0 && mode != Mode::Delimiter {
+            self.expand_tildes(mode, start, mark);
+        }
+        if mode != Mode::Delimiter && (traits & (EQUALS | TILDE) != 0 || self.in_group) {
+            let parts = self.arena.alloc_slice_copy(&self.parts[mark..]);
+            self.check_zsh_word(start, parts);
+        }
+        Ok(())
+    }
+
+    /// Joins the literal text that line continuations had split.
+    #[cold]
+    fn merge_literals(&mut self, mark: usize) {
+        let parts = self.parts.split_off(mark);
+        for run in parts.chunk_by(|a, b| matches!((a, b), (Part::Literal(_), Part::Literal(_)))) {
+            let mut text = String::new_in(self.arena);
+            for part in run {
+                if let Part::Literal(piece) = part {
+                    text.push_str(piece);
+                }
+            }
+            self.parts.push(if text.is_empty() {
+                run[0]
+            } else {
+                Part::Literal(text.into_bump_str())
+            });
+        }
+    }
+
+    /// A `[` with no `]` after it stands for itself.
+    fn demote_unclosed_brackets(&mut self, mark: usize) {
+        for part in self.parts[mark..].iter_mut().rev() {
+            match part {
+                Part::Literal(text) if text.contains(']') => break,
+                Part::Glob("[") => *part = Part::Literal("["),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Text that is harmless in bash, but that zsh reads in a way that could hide an effect.
+//!
+//! Zsh's own syntax, such as glob qualifiers and `${(e)x}`, needs no check: bash rejects it.
+
+use super::ast::{Part, Redirect, RedirectKind, Sequence};
+use super::lexer::{Token, is_name_byte};
+use super::parser::Parser;
+
+/// Whether zsh gives other words than bash for `{text}`, which holds `..`.
+pub(super) fn range_differs(text: &str, in_bash: Option<&Sequence>) -> bool {
+    let has_step = text.matches("..").count() > 1;
+    match in_bash {
+        Some(sequence) if sequence.letters => has_step,
+        Some(sequence) => {
+            let step = text.rsplit("..").next().filter(|_| has_step).unwrap_or("1");
+            text.contains('+')
+                || step.starts_with(['-', '0'])
+                || (sequence.width > 0 && text.contains('-'))
+        }
+        // Zsh takes any two characters as a range, and strips the braces from a broken number range.
+        None => {
+            text.chars().count() == 4 || text.bytes().all(|byte| b"0123456789-.".contains(&byte))
+        }
+    }
+}
+
+/// Whether the parts may start with `=command`, which zsh turns into a path, or with a `~` that
+/// only zsh expands because empty quotes stand before it.
+fn expands_at_start(parts: &[Part]) -> bool {
+    let empty = parts.iter().take_while(|part| matches!(part, Part::Quoted(""))).count();
+    match &parts[empty..] {
+        [Part::Literal("="), rest @ ..] => !rest.is_empty(),
+        // No command's name starts with `=`, so zsh merely fails on `===`.
+        [Part::Literal(text), ..] if text.starts_with('=') => !text.starts_with("=="),
+        [Part::Literal(text), ..] => empty > 0 && text.starts_with('~'),
+        [Part::Brace(choices), rest @ ..] => {
+            choices
+                .iter()
+                .any(|choice| matches!(choice, [Part::Literal("=")]) || expands_at_start(choice))
+                || matches!(rest, [Part::Literal(text), ..] if text.starts_with('='))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the word ends with a `}` that it did not open, which closes a group in zsh.
+fn closes_group(parts: &[Part]) -> bool {
+    let count = |brace| -> usize {
+        let in_part = |part: &Part| {
+            if let Part::Literal(text) = part { text.matches(brace).count() } else { 0 }
+        };
+        parts.iter().map(in_part).sum()
+    };
+    matches!(parts, [.., Part::Literal(text)] if text.ends_with('}')) && count('}') > count('{')
+}
+
+impl Parser<'_> {
+    /// Checks the word from `start` to `position`.
+    pub(super) fn check_zsh_word(&mut self, start: usize, parts: &[Part]) {
+        if expands_at_start(parts) || (self.in_group && closes_group(parts)) {
+            self.note_zsh_hazard(start, self.position);
+        }
+    }
+
+    /// Checks what follows `$name`, whose name may be empty.
+    pub(super) fn check_zsh_parameter(&mut self, start: usize, name_start: usize, end: usize) {
+        let name = &self.text.as_bytes()[name_start..end];
+        let rest = self.rest(self.skip_continuations(end));
+        let starts_name = |byte: &u8| is_name_byte(*byte) || b"{@*#?$!-\\".contains(byte);
+        let hazard = match (name, rest) {
+            // `$~x` globs, `$=x` splits, `$^x` distributes and `$+x` tests.
+            ([], [b'~' | b'=' | b'^', ..]) => {
+                rest.iter().find(|byte| !b"~=^+".contains(byte)).is_some_and(starts_name)
+            }
+            ([], [b'+', next, ..]) | (b"#", [next, ..]) if is_name_byte(*next) => true,
+            ([], _) => false,
+            // A subscript is arithmetic, and can select any part of the value.
+            (_, [b'[', ..]) => true,
+            // These modifiers can change how the value starts.
+            (_, [b':', b'g', b's' | b'&', ..]) => true,
+            (_, [b':', b's', delimiter, ..]) => !delimiter.is_ascii_alphanumeric(),
+            _ => false,
+        };
+        if hazard {
+            self.note_zsh_hazard(start, end + 1);
+        }
+    }
+
+    /// Checks the redirection operator that is the current token.
+    pub(super) fn check_zsh_redirect(&mut self, operator: &str) {
+        let (start, after) = (self.token_start, self.skip_continuations(self.position));
+        let rest = self.rest(after);
+        let hazard = match operator {
+            // `<1-9>` is a pattern for numbers.
+            "<" => {
+                let range = rest.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b'-');
+                range.clone().any(|&byte| byte == b'-') && self.byte(after + range.count()) == b'>'
+            }
+            // In `2&>file` the digit is a descriptor.
+            "&>" | "&>>" if start > 0 && self.byte(start - 1).is_ascii_digit() => {
+                start == 1 || self.byte(start - 2).is_ascii_whitespace()
+            }
+            // `>!` overwrites the next word.
+            _ => operator.contains('>') && rest.first() == Some(&b'!'),
+        };
+        if hazard {
+            self.note_zsh_hazard(start, after + 1);
+        }
+    }
+
+    /// Zsh runs a pager or `cat` for redirections with no command, except in `$(<file)`.
+    pub(super) fn check_zsh_null_command(&mut self, start: usize, redirects: &[Redirect]) {
+        let reads_file = matches!(redirects, [Redirect { kind: RedirectKind::Read, .. }])
+            && self.token == Token::Close
+            && self.text[..start].trim_ascii_end().ends_with("$(");
+        let has_input = redirects
+            .iter()
+            .any(|redirect| matches!(redirect.kind, RedirectKind::Read | RedirectKind::ReadWrite));
+        if has_input && !reads_file {
+            self.note_zsh_hazard(start, self.previous_end);
+        }
+    }
+}
