@@ -2,8 +2,10 @@
 
 mod analysis;
 mod classifier;
+mod languages;
 mod policy;
 mod resolve;
+mod sensitive;
 mod span;
 mod syntax;
 mod visible;

@@ -4,6 +4,7 @@
 //! fully understand, or two implementations read differently, is [`Effect::Unparsed`].
 
 pub mod awk;
+mod cursor;
 pub mod jq;
 pub mod printf;
 pub mod sed;
@@ -33,4 +34,30 @@ pub enum Effect<'a> {
     Destroy(&'static str),
     /// Could not be understood.
     Unparsed,
+}
+
+/// Whether a file name stands for one of the program's own streams, or for nothing.
+fn is_standard_stream(name: &str) -> bool {
+    matches!(name, "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/null")
+}
+
+/// Asserts each program's effects, written like `read .env, shell ?`.
+#[cfg(test)]
+#[track_caller]
+fn check(scan: for<'a> fn(&'a str, &mut dyn FnMut(Effect<'a>)), cases: &[(&str, &str)]) {
+    for (program, expected) in cases {
+        let mut found = Vec::new();
+        scan(program, &mut |effect| {
+            let debug = format!("{effect:?}").to_lowercase();
+            let kind = debug.split('(').next().unwrap();
+            found.push(match effect {
+                Effect::Read(text)
+                | Effect::Write(text)
+                | Effect::Shell(text)
+                | Effect::Environment(text) => format!("{kind} {}", text.as_deref().unwrap_or("?")),
+                _ => kind.to_owned(),
+            });
+        });
+        assert_eq!(found.join(", "), *expected, "{program:?}");
+    }
 }

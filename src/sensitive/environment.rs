@@ -1,0 +1,226 @@
+//! What setting a variable does to the shell and to the programs that it starts.
+
+use super::path::{Anchor, with_names};
+
+/// The effect of putting a variable in a program's environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Export {
+    /// It changes only how output looks, or selects among a program's own behaviours.
+    Harmless,
+    /// It is known to change what runs or what is written.
+    Steers,
+    /// Nothing is known about it.
+    Unlisted,
+}
+
+/// Judges a leading or exported assignment. `value` is `None` if unknown until run time.
+pub fn exported(name: &str, value: Option<&str>) -> Export {
+    if is_harmless(name) || value.is_some_and(|value| is_harmless_value(name, value)) {
+        Export::Harmless
+    } else if is_special_to_shell(name) || steers_programs(name) {
+        Export::Steers
+    } else {
+        Export::Unlisted
+    }
+}
+
+/// Whether setting the variable without exporting it is harmless, whatever the value.
+pub fn is_plain_variable(name: &str) -> bool {
+    !is_special_to_shell(name) && (!steers_programs(name) || is_harmless(name))
+}
+
+/// Declares a test for membership in a list of names, which compiles to a `match`.
+macro_rules! names {
+    ($name:expr, $($listed:ident)+) => {
+        matches!($name, $(stringify!($listed))|+)
+    };
+}
+
+fn is_harmless(name: &str) -> bool {
+    names! { name,
+        NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE COLORTERM LS_COLORS LSCOLORS GREP_COLOR
+        GREP_COLORS JQ_COLORS GCC_COLORS PY_COLORS TIME_STYLE QUOTING_STYLE BLOCK_SIZE BLOCKSIZE
+        CI DEBUG VERBOSE QUIET LOG_LEVEL DEBIAN_FRONTEND DO_NOT_TRACK SOURCE_DATE_EPOCH PORT
+        NODE_ENV NODE_NO_WARNINGS NODE_DISABLE_COLORS NEXT_TELEMETRY_DISABLED NO_UPDATE_NOTIFIER
+        RUST_BACKTRACE RUST_LIB_BACKTRACE RUST_LOG RUST_LOG_STYLE RUST_TEST_THREADS RUST_MIN_STACK
+        RUST_TEST_NOCAPTURE CARGO_TERM_COLOR CARGO_TERM_QUIET CARGO_TERM_VERBOSE CARGO_INCREMENTAL
+        CARGO_BUILD_JOBS CARGO_NET_OFFLINE
+        CGO_ENABLED GOOS GOARCH GOARM GOAMD64 GO111MODULE GOMAXPROCS GOGC GOMEMLIMIT GOTRACEBACK
+        PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONUTF8 PYTHONIOENCODING
+        PYTHONFAULTHANDLER PIP_DISABLE_PIP_VERSION_CHECK TOKENIZERS_PARALLELISM OMP_NUM_THREADS
+        CUDA_VISIBLE_DEVICES TF_CPP_MIN_LOG_LEVEL HF_HUB_OFFLINE
+        GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_AUTHOR_DATE GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
+        GIT_COMMITTER_DATE GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT
+        GIT_LITERAL_PATHSPECS GIT_NO_LAZY_FETCH GIT_LFS_SKIP_SMUDGE
+        GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER HOMEBREW_NO_AUTO_UPDATE HOMEBREW_NO_ANALYTICS
+        HOMEBREW_NO_ENV_HINTS DOTNET_NOLOGO DOTNET_CLI_TELEMETRY_OPTOUT SYSTEMD_COLORS
+    }
+}
+
+fn is_harmless_value(name: &str, value: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_word = |more: &[u8]| {
+        value.bytes().all(|byte| byte.is_ascii_alphanumeric() || more.contains(&byte))
+    };
+    match name {
+        // In the legacy Asian encodings a backslash can be half a character, which moves quotes.
+        _ if name.starts_with("LC_") || matches!(name, "LANG" | "LANGUAGE") => {
+            let encoding = value.split_once('.').map(|(_, encoding)| encoding);
+            is_word(b"_-.:@")
+                && encoding.map_or(!value.starts_with("zh_"), |encoding| {
+                    ["utf-8", "utf8"].iter().any(|known| known.eq_ignore_ascii_case(encoding))
+                })
+        }
+        "TZ" => is_word(b"_-+/:,"),
+        "TERM" => is_word(b"-."),
+        // zsh evaluates the first two as arithmetic.
+        "COLUMNS" | "LINES" | "MANWIDTH" => is_number(value),
+        "PAGER" | "GIT_PAGER" | "GH_PAGER" | "MANPAGER" | "AWS_PAGER" | "SYSTEMD_PAGER"
+        | "BAT_PAGER" | "PSQL_PAGER" => matches!(value, "" | "cat"),
+        "EDITOR" | "VISUAL" | "GIT_EDITOR" | "GIT_SEQUENCE_EDITOR" => matches!(value, "true" | ":"),
+        "GIT_CONFIG_GLOBAL" | "GIT_CONFIG_SYSTEM" => value == "/dev/null",
+        "GIT_CONFIG_NOSYSTEM" => value == "1",
+        "GIT_TRACE" | "GIT_TRACE_PACKET" | "GIT_TRACE_PERFORMANCE" => {
+            matches!(value, "0" | "1" | "2" | "true")
+        }
+        "NODE_OPTIONS" => value.split(' ').all(|option| {
+            let size = option
+                .strip_prefix("--max-old-space-size=")
+                .or(option.strip_prefix("--max_old_space_size="));
+            size.is_some_and(is_number)
+                || matches!(
+                    option,
+                    "" | "--experimental-vm-modules"
+                        | "--no-warnings"
+                        | "--no-deprecation"
+                        | "--trace-warnings"
+                        | "--enable-source-maps"
+                        | "--openssl-legacy-provider"
+                )
+        }),
+        "GOFLAGS" => value.split(' ').all(|flag| {
+            matches!(
+                flag,
+                "" | "-mod=vendor" | "-mod=readonly" | "-count=1" | "-buildvcs=false" | "-trimpath"
+            )
+        }),
+        "GOWORK" | "GOPROXY" => value == "off",
+        "GOTOOLCHAIN" => value == "local",
+        "RUSTFLAGS" | "RUSTDOCFLAGS" => {
+            matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings")
+        }
+        "GOCACHE" | "GOLANGCI_LINT_CACHE" => is_temporary(value),
+        "RAILS_ENV" | "RACK_ENV" | "MIX_ENV" | "APP_ENV" => {
+            matches!(value, "test" | "dev" | "development")
+        }
+        "MPLBACKEND" => value.eq_ignore_ascii_case("agg"),
+        _ => false,
+    }
+}
+
+fn is_temporary(path: &str) -> bool {
+    with_names(path, false, |anchor, names| {
+        anchor == Anchor::Root && names.len() > 1 && names[0].text == "tmp"
+    })
+}
+
+/// Whether bash or zsh acts on the variable, or evaluates what is assigned to it.
+fn is_special_to_shell(name: &str) -> bool {
+    let is_listed = names! { name,
+        IFS PATH CDPATH FPATH MANPATH MODULE_PATH MAILPATH MAIL MAILCHECK HOME PWD OLDPWD ENV SHELL
+        SHELLOPTS GLOBIGNORE GLOBSORT EXECIGNORE FIGNORE POSIXLY_CORRECT PS0 PS1 PS2 PS3 PS4 PSVAR
+        RPS1 RPS2 RPROMPT RPROMPT2 SPROMPT PROMPT PROMPT2 PROMPT3 PROMPT4 PROMPT_COMMAND RANDOM
+        SRANDOM SECONDS LINENO OPTIND OPTERR TMOUT FUNCNEST SHLVL COLUMNS LINES UID EUID GID EGID PPID
+        USERNAME GROUPS DIRSTACK DIRSTACKSIZE EPOCHSECONDS EPOCHREALTIME HISTCMD HISTFILE HISTSIZE
+        HISTFILESIZE HISTCHARS SAVEHIST FCEDIT HOSTFILE INPUTRC TEXTDOMAIN TEXTDOMAINDIR CHILD_MAX
+        NULLCMD READNULLCMD ARGV0 STTY TMPPREFIX TMPSUFFIX ZDOTDIR KEYTIMEOUT LISTMAX LOGCHECK BAUD
+        PERIOD REPORTTIME REPORTMEMORY ERRNO TRY_BLOCK_ERROR TRY_BLOCK_INTERRUPT TTYIDLE ARGC WATCH
+        KEYBOARD_HACK MBEGIN MEND
+        path cdpath fpath manpath module_path mailpath psvar fignore prompt histchars argv watch
+        commands functions functions_source aliases galiases saliases options parameters builtins
+        modules reswords nameddirs userdirs dirstack mapfile widgets keymaps auto_resume
+    };
+    let is_hook = || {
+        let hook = name.strip_suffix("_functions");
+        matches!(
+            hook,
+            Some(
+                "chpwd"
+                    | "precmd"
+                    | "preexec"
+                    | "periodic"
+                    | "zshexit"
+                    | "zshaddhistory"
+                    | "zsh_directory_name"
+            )
+        )
+    };
+    is_listed
+        || is_hook()
+        || ["BASH", "ZSH_", "ZLE_", "COMP_", "dis_"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether a program takes code, configuration or a place to write from the variable.
+fn steers_programs(name: &str) -> bool {
+    let family = name.split_once('_').map_or("", |(family, _)| family);
+    let is_in_family = names! { family,
+        GIT GH LD DYLD XDG LC SSH SUDO NODE NPM npm YARN PNPM BUN DENO COREPACK CARGO RUSTUP RUSTC CGO
+        PIP UV POETRY CONDA PYENV PYTEST GEM BUNDLE RBENV NVM ASDF MISE JAVA JDK MAVEN GRADLE DOTNET
+        CMAKE DOCKER HELM AWS CLOUDSDK AZURE TF CURL SSL OPENSSL HOMEBREW SYSTEMD RIPGREP GREP BAT FZF
+        DELTA MALLOC GLIBC GCONV MYSQL PSQL SQLITE GAWK LUA
+    };
+    let is_listed = names! { name,
+        PAGER MANPAGER MANOPT MANROFFOPT MORE EDITOR VISUAL BROWSER TMPDIR TMP TEMP LANG LANGUAGE
+        LOCPATH NLSPATH TZ TZDIR TERM TERMINFO TERMCAP HOSTALIASES MAGIC AWKPATH AWKLIBPATH TAPE GZIP
+        BZIP BZIP2 XZ_OPT XZ_DEFAULTS ZIPOPT UNZIP UNZIPOPT ZIPINFO TAR_OPTIONS WGETRC GNUPGHOME
+        KUBECONFIG CC CXX CPP AR AS LD CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH LIBRARY_PATH MAKE
+        MAKEFLAGS MAKEFILES PKG_CONFIG_PATH RUSTC RUSTDOC RUSTFLAGS RUSTDOCFLAGS GOFLAGS GOROOT GOPATH
+        GOBIN GOENV GOCACHE GOCACHEPROG GOMODCACHE GOPROXY GOTOOLCHAIN GOWORK GOTMPDIR GOSUMDB GOAUTH
+        VIRTUAL_ENV RUBYOPT RUBYLIB CLASSPATH _JAVA_OPTIONS PGHOST PGOPTIONS PSQLRC DEVELOPER_DIR
+        SDKROOT DEBUGINFOD_URLS SSLKEYLOGFILE VIMINIT RSYNC_RSH
+        HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY NO_PROXY http_proxy https_proxy all_proxy ftp_proxy
+        no_proxy
+    };
+    is_in_family
+        || is_listed
+        || ["PYTHON", "PERL", "LESS"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sensitive::check;
+
+    fn judge(assignment: &str) -> Export {
+        match assignment.split_once('=') {
+            Some((name, value)) => exported(name, Some(value)),
+            None => exported(assignment, None),
+        }
+    }
+
+    #[test]
+    fn exports() {
+        check(
+            |assignment| judge(assignment) == Export::Harmless,
+            "LC_ALL=C LANG=en_US.UTF-8 TZ=Europe/Paris NO_COLOR CI COLUMNS=120 GIT_PAGER=cat PAGER=
+             GIT_EDITOR=true NODE_OPTIONS=--max-old-space-size=4096 GOCACHE=/tmp/go GIT_AUTHOR_NAME",
+            "FOO=1 FOO",
+        );
+        check(
+            |assignment| judge(assignment) == Export::Steers,
+            "PATH=. LD_PRELOAD=x PAGER=sh PAGER GIT_TRACE=/tmp/x NODE_OPTIONS=--require=x COLUMNS=a[1]
+             GOCACHE=/tmp/../etc LC_ALL=zh_CN.GBK LESSOPEN=x BASH_ENV=x PYTHONPATH=. GIT_DIR=x",
+            "FOO=1",
+        );
+    }
+
+    #[test]
+    fn plain_variables() {
+        check(
+            is_plain_variable,
+            "f i dir count key status FILE REPO_DIR BASE_SHA D MODCACHE NO_COLOR all_functions",
+            "IFS PATH path fpath PS4 RANDOM OPTIND BASH_CMDS NULLCMD commands HOME PWD GIT_DIR PAGER
+             https_proxy TMPDIR XDG_CONFIG_HOME chpwd_functions",
+        );
+    }
+}

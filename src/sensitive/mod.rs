@@ -1,0 +1,37 @@
+//! Which paths and variables matter: secrets, vital directories, and settings that steer programs.
+//!
+//! Paths are judged by their text. One may start with `~` or `~user`, hold `.` and `..`, and hold
+//! `'\0'` for text that is unknown until run time. `glob` says whether `*`, `?` and `[` are active.
+//! Case is ignored, as on macOS.
+
+mod environment;
+mod path;
+mod pattern;
+mod secret_paths;
+mod secret_variables;
+mod system_paths;
+
+pub use environment::{Export, exported, is_plain_variable};
+pub use secret_paths::is_secret_path;
+pub use secret_variables::is_secret_variable;
+pub use system_paths::{Hazard, change_hazard, is_system_program_directory, is_vital};
+
+/// Calls `judge` with the text in lower case, which is only copied if it has a capital.
+fn with_lowercase<T>(text: &str, judge: impl FnOnce(&str) -> T) -> T {
+    if !text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return judge(text);
+    }
+    let mut bytes = smallvec::SmallVec::<[u8; 256]>::from_slice(text.as_bytes());
+    bytes.make_ascii_lowercase();
+    judge(str::from_utf8(&bytes).unwrap_or(text))
+}
+
+/// Asserts a predicate over two lists of words separated by white space.
+#[cfg(test)]
+#[track_caller]
+fn check(predicate: impl Fn(&str) -> bool, holds: &str, fails: &str) {
+    let missed = holds.split_whitespace().filter(|word| !predicate(word));
+    let wrong: Vec<_> =
+        missed.chain(fails.split_whitespace().filter(|word| predicate(word))).collect();
+    assert!(wrong.is_empty(), "misjudged: {wrong:?}");
+}

@@ -1,0 +1,128 @@
+//! One component of a path, which may be a glob or have holes.
+
+/// Stands for text that is unknown until run time.
+pub const HOLE: u8 = 0;
+
+/// A file name in lower case, or a pattern for one.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    /// Whether it has a hole or an active wildcard.
+    pub is_pattern: bool,
+}
+
+impl<'a> Name<'a> {
+    pub fn new(text: &'a str, glob: bool) -> Self {
+        let is_wild = |byte| byte == HOLE || (glob && matches!(byte, b'*' | b'?' | b'['));
+        Self { text, is_pattern: text.bytes().any(is_wild) }
+    }
+
+    /// Whether it may be `name`, a hole counting as `*`. Only a dot matches a leading dot.
+    pub fn may_be(self, name: &str) -> bool {
+        if !self.is_pattern {
+            return self.text == name;
+        }
+        (self.text.starts_with('.') || !name.starts_with('.')) && matches(self.text, name)
+    }
+
+    /// Whether it is `name`, or a glob that takes `name` in. A hole proves nothing.
+    pub fn covers(self, name: &str) -> bool {
+        self.may_be(name) && !self.text.contains('\0')
+    }
+
+    /// Whether it is `name`, or a pattern that spells out enough of `name` to single it out.
+    pub fn aims_at(self, name: &str) -> bool {
+        if !self.is_pattern {
+            return self.text == name;
+        }
+        let stem = self.text.rsplit_once('.').map_or(self.text, |(stem, _)| stem);
+        (self.text.starts_with('.') || spelled(stem) >= 3) && matches(self.text, name)
+    }
+
+    /// Whether it is a glob for all of a directory's entries, or for all its hidden ones.
+    pub fn is_everything(self) -> bool {
+        let only_wildcards = self.text.bytes().all(|byte| b"*?.[]!^".contains(&byte));
+        self.is_pattern && only_wildcards && self.text.contains('*')
+    }
+}
+
+/// The number of characters that a pattern spells out or restricts.
+pub fn spelled(pattern: &str) -> usize {
+    let mut rest = pattern.as_bytes();
+    let mut count = 0;
+    while let Some(&first) = rest.first() {
+        count += usize::from(!matches!(first, HOLE | b'*' | b'?'));
+        rest = &rest[element_length(rest)..];
+    }
+    count
+}
+
+/// Glob matching that errs towards a match. The time is linear in the pattern, names being short.
+fn matches(pattern: &str, name: &str) -> bool {
+    debug_assert!(name.len() < 64);
+    let name = name.as_bytes();
+    // Bit `n` is set if the pattern so far can match the first `n` bytes.
+    let mut reached = 1_u64;
+    let mut rest = pattern.as_bytes();
+    while !rest.is_empty() && reached != 0 {
+        let (element, after) = rest.split_at(element_length(rest));
+        reached = match element {
+            [HOLE | b'*'] => u64::MAX << reached.trailing_zeros(),
+            _ => (0..name.len())
+                .filter(|&index| reached >> index & 1 == 1 && accepts(element, name[index]))
+                .fold(0, |next, index| next | 2 << index),
+        };
+        rest = after;
+    }
+    reached >> name.len() & 1 == 1
+}
+
+/// The length of the bracket expression or the single byte that a pattern starts with.
+fn element_length(pattern: &[u8]) -> usize {
+    const LONGEST_SET: usize = 256;
+    let mut index = match pattern {
+        [b'[', b'!' | b'^', b']', ..] => 3,
+        [b'[', b']', ..] => 2,
+        [b'[', ..] => 1,
+        _ => return 1,
+    };
+    let mut in_class = false;
+    while index < pattern.len().min(LONGEST_SET) {
+        match pattern[index..] {
+            [b'[', b':' | b'.' | b'=', ..] => in_class = true,
+            [b']', ..] if !std::mem::take(&mut in_class) => return index + 1,
+            _ => {}
+        }
+        index += 1;
+    }
+    1
+}
+
+fn accepts(element: &[u8], byte: u8) -> bool {
+    match element {
+        // Case has been folded, so a negated set may have excluded the other case only.
+        [b'?'] | [b'[', b'!' | b'^', ..] => true,
+        [b'[', set @ .., b']'] => {
+            set.iter().any(|member| [byte, b'[', HOLE].contains(member))
+                || set
+                    .windows(3)
+                    .any(|range| range[1] == b'-' && (range[0]..=range[2]).contains(&byte))
+        }
+        _ => element == [byte],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Name;
+
+    #[test]
+    fn matching() {
+        crate::sensitive::check(
+            |pattern| Name::new(pattern, true).may_be(".env"),
+            ".env .* .e?v .\0 .e*n*v* .[d-f]nv .[!x]nv .[[:alpha:]]nv .[]e]nv",
+            "* ?env .en .env? .[a-d]nv .[env .*x",
+        );
+        assert!(!Name::new(".*", false).may_be(".env"));
+    }
+}

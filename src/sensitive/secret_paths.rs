@@ -1,0 +1,371 @@
+//! Files and directories that hold secrets.
+
+use super::path::{Anchor, with_names};
+use super::pattern::{Name, spelled};
+
+type Location = &'static [&'static str];
+
+/// Below a home directory. All that is below one of these is secret too.
+const IN_HOME: &[Location] = &[
+    &[".ssh"],
+    &[".aws"],
+    &[".gnupg"],
+    &[".password-store"],
+    &[".kube", "config"],
+    &[".docker", "config.json"],
+    &[".azure", "accesstokens.json"],
+    &[".azure", "msal_token_cache.json"],
+    &[".azure", "service_principal_entries.json"],
+    &[".oci", "config"],
+    &[".config", "gcloud"],
+    &[".config", "gh", "hosts.yml"],
+    &[".config", "glab-cli", "config.yml"],
+    &[".config", "hub"],
+    &[".config", "git", "credentials"],
+    &[".config", "github-copilot"],
+    &[".config", "doctl", "config.yaml"],
+    &[".config", "rclone", "rclone.conf"],
+    &[".config", "containers", "auth.json"],
+    &[".config", "composer", "auth.json"],
+    &[".config", "pypoetry", "auth.toml"],
+    &[".config", "sops", "age"],
+    &[".config", "op"],
+    &[".config", "stripe", "config.toml"],
+    &[".config", "netlify", "config.json"],
+    &[".config", "configstore", "firebase-tools.json"],
+    &[".config", "cursor", "auth.json"],
+    &[".config", "google-chrome"],
+    &[".config", "chromium"],
+    &[".mozilla", "firefox"],
+    &[".local", "share", "keyrings"],
+    &[".local", "share", "opencode", "auth.json"],
+    &[".local", "share", "fish", "fish_history"],
+    &[".cache", "huggingface", "token"],
+    &[".huggingface", "token"],
+    &[".kaggle", "kaggle.json"],
+    &[".cargo", "credentials.toml"],
+    &[".gem", "credentials"],
+    &[".composer", "auth.json"],
+    &[".m2", "settings.xml"],
+    &[".m2", "settings-security.xml"],
+    &[".gradle", "gradle.properties"],
+    &[".terraform.d", "credentials.tfrc.json"],
+    &[".pulumi", "credentials.json"],
+    &[".fly", "config.yml"],
+    &[".wrangler", "config"],
+    &[".claude.json"],
+    &[".claude", ".credentials.json"],
+    &[".codex", "auth.json"],
+    &[".gemini", "oauth_creds.json"],
+    &[".qwen", "oauth_creds.json"],
+    &[".kimi", "credentials"],
+    &[".copilot", "config.json"],
+    &[".pi", "agent", "auth.json"],
+    &["library", "keychains"],
+    &["library", "cookies"],
+    &["library", "application support", "google", "chrome"],
+    &["library", "application support", "firefox"],
+];
+
+/// Stands for the number of any process or thread.
+const PROCESS: &str = "*";
+
+/// Below the root.
+const IN_ROOT: &[Location] = &[
+    &["etc", "shadow"],
+    &["etc", "shadow-"],
+    &["etc", "gshadow"],
+    &["etc", "gshadow-"],
+    &["etc", "master.passwd"],
+    &["etc", "krb5.keytab"],
+    &["etc", "ssh", "ssh_host_ed25519_key"],
+    &["etc", "ssl", "private"],
+    &["etc", "wireguard"],
+    &["etc", "mysql", "debian.cnf"],
+    &["etc", "kubernetes", "admin.conf"],
+    &["etc", "rancher", "k3s", "k3s.yaml"],
+    &["proc", PROCESS, "environ"],
+    &["proc", PROCESS, "mem"],
+    &["proc", PROCESS, "task", PROCESS, "environ"],
+    &["run", "secrets"],
+    &["var", "run", "secrets"],
+    &["library", "keychains"],
+];
+
+/// Names that are secret in any directory, and that patterns are tried against.
+const NAMES: &[&str] = &[
+    ".env",
+    ".env.local",
+    ".env.production",
+    ".env.development",
+    ".envrc",
+    ".dev.vars",
+    ".secret",
+    ".secrets",
+    ".netrc",
+    "_netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".mylogin.cnf",
+    ".git-credentials",
+    ".gitcookies",
+    ".htpasswd",
+    ".vault-token",
+    ".vault_pass",
+    ".s3cfg",
+    ".boto",
+    ".dockercfg",
+    ".terraformrc",
+    ".databrickscfg",
+    ".authinfo",
+    ".token",
+    ".bash_history",
+    ".zsh_history",
+    ".zhistory",
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "credentials",
+    "credentials.json",
+    "secrets.json",
+    "secrets.yaml",
+    "secrets.yml",
+    "kubeconfig",
+    "terraform.tfstate",
+    "wallet.dat",
+];
+
+const EXTENSIONS: &[&str] = &[
+    "env",
+    "pem",
+    "key",
+    "p8",
+    "p12",
+    "pfx",
+    "ppk",
+    "jks",
+    "keystore",
+    "keytab",
+    "kdbx",
+    "tfstate",
+    "tfvars",
+    "kubeconfig",
+    "secret",
+    "secrets",
+    "token",
+    "ovpn",
+];
+
+/// Whether reading the path's content, or recursing into it, aims at a secret.
+pub fn is_secret_path(path: &str, glob: bool) -> bool {
+    with_names(path, glob, |anchor, names| {
+        let Some((&last, parents)) = names.split_last() else { return anchor != Anchor::Elsewhere };
+        if is_public(last.text) {
+            return false;
+        }
+        let leads_to = |locations: &[Location]| locations.iter().any(|at| overlaps(names, at));
+        let anchored = match anchor {
+            Anchor::Home => may_start_location(names[0]) && leads_to(IN_HOME),
+            Anchor::Root => may_start_location(names[0]) && leads_to(IN_ROOT),
+            Anchor::Homes | Anchor::Elsewhere => false,
+        };
+        anchored
+            || (!path.ends_with('/') && is_secret_file(last, parents))
+            || (0..names.len()).any(|start| starts_with_location(&names[start..]))
+    })
+}
+
+fn may_start_location(name: Name) -> bool {
+    name.is_pattern
+        || name.text.starts_with('.')
+        || matches!(name.text, "etc" | "proc" | "run" | "var" | "library")
+}
+
+/// Whether the names may lead into the location, or stop at a directory above it.
+fn overlaps(names: &[Name], location: Location) -> bool {
+    names.iter().zip(location).all(|(name, &step)| match step {
+        PROCESS => {
+            name.is_pattern || name.text.ends_with("self") || name.text.parse::<u32>().is_ok()
+        }
+        _ => name.may_be(step),
+    })
+}
+
+/// A location counts wherever it starts, since the directory above it may be a home or the root.
+fn starts_with_location(names: &[Name]) -> bool {
+    may_start_location(names[0])
+        && IN_HOME.iter().chain(IN_ROOT).any(|location| {
+            names.len() >= location.len()
+                && names[0].aims_at(location[0])
+                && overlaps(names, location)
+        })
+}
+
+/// Templates, public keys and the like, even in a secret directory.
+fn is_public(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    extension == "pub"
+        || is_template_word(extension)
+        || matches!(name, "known_hosts" | "known_hosts.old")
+}
+
+fn is_template_word(word: &str) -> bool {
+    matches!(
+        word,
+        "example" | "sample" | "template" | "tmpl" | "tpl" | "dist" | "defaults" | "schema"
+    )
+}
+
+fn is_secret_file(name: Name, parents: &[Name]) -> bool {
+    let in_secrets =
+        parents.last().is_some_and(|parent| matches!(parent.text, "secrets" | ".secrets"));
+    is_secret_name(name.text, in_secrets) || (name.is_pattern && is_secret_pattern(name))
+}
+
+fn is_secret_pattern(pattern: Name) -> bool {
+    let extension = pattern.text.rsplit_once('.').map(|(_, text)| Name { text, ..pattern });
+    NAMES.iter().any(|name| pattern.aims_at(name))
+        || extension.is_some_and(|extension| {
+            spelled(extension.text) >= 2 && EXTENSIONS.iter().any(|known| extension.may_be(known))
+        })
+}
+
+fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
+    // A backup is as secret as its original.
+    name = name.trim_end_matches('~');
+    let (stem, extension) = loop {
+        match name.bytes().rposition(|byte| byte == b'.').filter(|&dot| dot > 0) {
+            Some(dot) if is_backup_extension(&name[dot + 1..]) => name = &name[..dot],
+            Some(dot) => break (&name[..dot], &name[dot + 1..]),
+            None => break (name, ""),
+        }
+    };
+    if is_source_extension(extension) {
+        return false;
+    }
+    let words = || stem.split(['.', '-', '_']);
+    let is_data = matches!(
+        extension,
+        "" | "json"
+            | "yaml"
+            | "yml"
+            | "toml"
+            | "ini"
+            | "txt"
+            | "xml"
+            | "csv"
+            | "properties"
+            | "conf"
+    );
+    let found = NAMES.contains(&name)
+        || (EXTENSIONS.contains(&extension) && !is_certificate(stem, extension))
+        || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']))
+        || name.starts_with(".dev.vars.")
+        || (name.starts_with('.') && name.ends_with("_history"))
+        || (extension.is_empty() && is_ssh_key(stem))
+        || (is_data && (in_secrets || is_secret_stem(stem, extension)));
+    found && !words().any(is_template_word)
+}
+
+fn is_backup_extension(extension: &str) -> bool {
+    matches!(extension, "bak" | "backup" | "old" | "orig" | "save" | "swp" | "gz")
+}
+
+fn is_source_extension(extension: &str) -> bool {
+    matches!(
+        extension,
+        "rs" | "go"
+            | "py"
+            | "js"
+            | "jsx"
+            | "mjs"
+            | "ts"
+            | "tsx"
+            | "c"
+            | "h"
+            | "cpp"
+            | "java"
+            | "rb"
+            | "md"
+    )
+}
+
+fn is_certificate(stem: &str, extension: &str) -> bool {
+    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
+    matches!(extension, "pem" | "key") && matches!(last_word, "pub" | "public" | "pubkey")
+        || extension == "pem"
+            && matches!(last_word, "cert" | "cacert" | "ca" | "chain" | "fullchain")
+}
+
+fn is_ssh_key(name: &str) -> bool {
+    ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
+        || ["_rsa", "_ed25519", "deploy_key", "private_key"].iter().any(|key| name.ends_with(key))
+        || (name.starts_with("ssh_host_") && name.ends_with("_key"))
+}
+
+/// Whether a data file is named for what it holds, like `prod-secrets.yaml`.
+fn is_secret_stem(stem: &str, extension: &str) -> bool {
+    if extension.is_empty() {
+        // Without an extension these are more often directories of source code.
+        return matches!(stem, ".credentials" | ".password" | "api_key" | "apikey");
+    }
+    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
+    matches!(last_word, "secret" | "secrets" | "credentials" | "creds" | "password" | "passwords")
+        || matches!(
+            stem,
+            "token" | "api_key" | "api-key" | "apikey" | "private_key" | "private-key"
+        )
+        || stem.starts_with("secrets.")
+        || stem.ends_with(".tfvars")
+        || (extension == "json"
+            && ["service-account", "service_account", "serviceaccount", "client_secret"]
+                .iter()
+                .any(|prefix| stem.starts_with(prefix)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_secret_path;
+    use crate::sensitive::check;
+
+    #[test]
+    fn names() {
+        check(
+            |path| is_secret_path(path, false),
+            ".env ./src/../.env api/.env.local .ENV prod.env .env.bak .env~ .dev.vars server.key
+             tls/privkey.pem id_ed25519_work secrets.prod.yaml gcp-credentials.json secrets/db.txt
+             terraform.tfstate.backup .psql_history /etc/ssh/ssh_host_rsa_key",
+            ".env.example .env.sample.local example.env .venv .environment env.ts .env.d.ts id_rsa.pub
+             credentials.go secrets.ts tokenizer.rs tokens.json internal/credentials/ pkg/secrets
+             secrets/store.go cert.pem . .. - .en* ./~",
+        );
+    }
+
+    #[test]
+    fn locations() {
+        check(
+            |path| is_secret_path(path, false),
+            "/ ~ ~bob/ /home /Users/a /root ~/.. ~/.ssh .ssh/work /home/a/.aws/config ~/.config
+             ~/.kube/config x/.docker/config.json ~/.config/gh ~/.codex/auth.json /etc//shadow
+             /private/etc/master.passwd ../../etc/shadow /proc/1/environ /proc/self/root/etc
+             ~/x/../.ssh ~/../etc/shadow /run/secrets/db",
+            "~/project ~/.ssh/known_hosts ~/.ssh/id_rsa.pub ~/.config/nvim ~/.cargo/registry
+             ~/.gitconfig .docker .config .claude /etc/hosts /proc/cpuinfo /proc/1/status /tmp
+             /var/log ~/.ssh/../x etc",
+        );
+    }
+
+    #[test]
+    fn globs_and_holes() {
+        check(
+            |path| is_secret_path(path, true),
+            ".en* .* .[e]nv .env.* *.pem *.pe? id_* *secret* ~/.ssh/* ~/.a?s/cred* ~/.aws/\0 .\0 \0/.env
+             \0/.ssh/x /proc/*/environ /proc/\0/env* /home/*/.ssh /e?c/shadow /* ~/.*/config",
+            "* *.* *.json *.p* src/* src/*/config \0 \0/x.rs \0.txt .*.example .eslintrc* ~/.ssh/*.pub
+             /etc/*release ~/*/x.rs *_test.go **/*.yml",
+        );
+    }
+}

@@ -1,0 +1,104 @@
+//! Environment variables that hold secrets.
+
+use super::with_lowercase;
+
+/// Whether the variable's name says that its value is a secret.
+pub fn is_secret_variable(name: &str) -> bool {
+    let is_capitalised = !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    // A lone lower-case word is a script's own variable, as in `for key in …`.
+    (is_capitalised || name.contains('_'))
+        && with_lowercase(name, |name| is_secret(name, is_capitalised))
+}
+
+fn is_secret(name: &str, is_capitalised: bool) -> bool {
+    let mut words =
+        name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').rsplit('_');
+    let last = words.next().unwrap_or_default();
+    let before = words.next().unwrap_or_default();
+    match last {
+        "key" | "keys" if is_capitalised => !matches!(
+            before,
+            "" | "public"
+                | "pub"
+                | "publishable"
+                | "cache"
+                | "sort"
+                | "primary"
+                | "partition"
+                | "issue"
+                | "project"
+                | "config"
+        ),
+        "key" => matches!(before, "api" | "secret" | "private" | "access"),
+        "pwd" | "pass" | "pat" | "auth" | "cookie" => is_capitalised && !before.is_empty(),
+        "dsn" | "creds" | "connectionstring" => true,
+        "url" | "uri" => is_service_with_password(before) || name.contains("database"),
+        "string" => before == "connection",
+        "id" => name.ends_with("access_key_id"),
+        // These say something about a secret without holding it.
+        "file" | "path" | "dir" | "name" | "type" | "count" | "limit" | "length" | "ttl"
+        | "expiry" | "enabled" | "endpoint" | "helper" | "store" | "arn" | "usage" | "budget" => {
+            false
+        }
+        _ => {
+            name == "bw_session"
+                || name.starts_with("op_session")
+                || name.split('_').any(is_secret_word)
+        }
+    }
+}
+
+fn is_service_with_password(word: &str) -> bool {
+    matches!(
+        word,
+        "db" | "postgres"
+            | "postgresql"
+            | "pg"
+            | "mysql"
+            | "mongo"
+            | "mongodb"
+            | "redis"
+            | "amqp"
+            | "rabbitmq"
+            | "broker"
+            | "smtp"
+            | "jdbc"
+            | "webhook"
+            | "connection"
+    )
+}
+
+fn is_secret_word(word: &str) -> bool {
+    const ENDINGS: &[&str] = &[
+        "token",
+        "secret",
+        "secrets",
+        "password",
+        "passwd",
+        "passphrase",
+        "credential",
+        "credentials",
+        "apikey",
+        "accesskey",
+        "secretkey",
+        "privatekey",
+        "authkey",
+        "sshpass",
+    ];
+    let word = word.trim_end_matches(|last: char| last.is_ascii_digit());
+    ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names() {
+        crate::sensitive::check(
+            super::is_secret_variable,
+            "GITHUB_TOKEN TOKEN AWS_SECRET_ACCESS_KEY OPENAI_API_KEY API_KEY_2 DATABASE_URL PGPASSWORD
+             MYSQL_PWD SECRET_KEY_BASE SENTRY_DSN GH_PAT REDIS_URL api_key npm_config__authToken",
+            "PATH PWD OLDPWD HOME key token KEY PASS TOKENIZERS_PARALLELISM SSH_AUTH_SOCK MAX_TOKENS
+             TOKEN_FILE CACHE_KEY sort_key BASE_URL GIT_AUTHOR_NAME KEYMAP SESSION_ID 1 _",
+        );
+    }
+}
