@@ -52,11 +52,7 @@ pub(super) enum Token {
     End,
 }
 
-/// Counts the tokens of a text and builds nothing: the floor that benchmarks compare against.
-#[cfg(feature = "unstable")]
-pub fn count_tokens(text: &str) -> usize {
-    Token::lexer(text.as_bytes()).count()
-}
+
 
 /// Whether the byte ends an unquoted word.
 pub(super) const fn is_metacharacter(byte: u8) -> bool {

@@ -36,7 +36,10 @@ impl<'a> Parser<'a> {
         let mut joint = Joint::Sequence;
         loop {
             self.skip_newlines()?;
-            if self.at_list_end() {
+            if self.depth == 0 && joint != Joint::Pipe && self.documents.is_empty() {
+self.settled = (self.statements.len(), self.token_start);
+}
+if self.at_list_end() {
                 let complete = matches!(joint, Joint::Sequence | Joint::Background);
                 return if complete { Ok(()) } else { Err(self.misplaced()) };
             }

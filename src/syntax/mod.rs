@@ -7,12 +7,17 @@ pub mod ast;
 
 mod ansi_c;
 mod arithmetic;
+#[cfg(feature = "unstable")]
+pub mod baselines;
 mod brace;
 mod compound;
 mod conditional;
+mod fallback;
 mod here_document;
 mod lexer;
 mod list;
+#[cfg(any(feature = "cli", feature = "unstable"))]
+pub mod outline;
 mod parameter;
 mod parser;
 mod quoting;
@@ -44,6 +49,7 @@ pub fn parse<'a>(text: &'a str, arena: &'a Bump, depth: u32) -> Script<'a> {
         return Script { body: &[], problem: Some(problem), zsh_hazard: None, bashism: None };
     }
     let mut parser = Parser::new(text, arena, depth);
-    let _ = parser.script();
+    // Nested text gets no second opinion, so that one command pays for tree-sitter at most once.
+if parser.script().is_err() && depth == 0 { parser.recover(); }
     parser.finish()
 }

@@ -43,7 +43,10 @@ pub(super) struct Parser<'a> {
     /// How many of `documents` belong to commands outside the current substitution.
     pub outer_documents: usize,
 
-    pub problem: Option<Problem>,
+    /// The number of statements before the outermost one in progress, and where that one starts.
+pub settled: (usize, usize),
+
+pub problem: Option<Problem>,
     pub zsh_hazard: Option<Span>,
     pub bashism: Option<Span>,
 }
@@ -78,13 +81,22 @@ impl<'a> Parser<'a> {
             parts: Vec::with_capacity_in(8, arena),
             documents: Vec::new_in(arena),
             outer_documents: 0,
-            problem: None,
+            settled: (0, 0),
+problem: None,
             zsh_hazard: None,
             bashism: None,
         }
     }
 
-    pub fn finish(self) -> Script<'a> {
+    /// Forgets the constructs that were open when parsing stopped, and moves to other text.
+pub fn restart(&mut self, text: &'a str, position: usize) {
+(self.text, self.position, self.problem) = (text, position, None);
+(self.in_substitution, self.in_group, self.outer_documents) = (false, false, 0);
+self.parts.clear();
+self.documents.clear();
+}
+
+pub fn finish(self) -> Script<'a> {
         let Self { statements, problem, zsh_hazard, bashism, .. } = self;
         Script { body: statements.into_bump_slice(), problem, zsh_hazard, bashism }
     }
