@@ -13,6 +13,9 @@ mod visible;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "unstable")]
+#[doc(hidden)]
+pub mod unstable;
 
 pub use analysis::{Access, Analysis, Class, Command, Finding, FindingKind, PathUse};
 pub use classifier::Classifier;

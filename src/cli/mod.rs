@@ -3,6 +3,7 @@
 
 mod check;
 mod judge;
+mod parse;
 
 use std::error::Error;
 use std::ffi::OsString;
@@ -28,12 +29,15 @@ struct Arguments {
 enum Action {
     /// Judge one command: exit 0 to allow, 1 to ask, 3 to deny
     Check(check::Check),
+    /// Show the syntax tree of a command
+    Parse(parse::Parse),
 }
 
 impl Action {
     fn run(self) -> Outcome {
         match self {
             Self::Check(check) => check.run(),
+            Self::Parse(parse) => parse.run(),
         }
     }
 }

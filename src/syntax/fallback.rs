@@ -32,7 +32,8 @@ pub(super) fn new_parser() -> tree_sitter::Parser {
 /// Parses within a budget that is counted, not timed, so that the answer is always the same.
 fn bounded_parse(text: &[u8]) -> Option<Tree> {
     // The grammar's scanner hands code points to `isdigit`, which is defined only for bytes.
-    let ascii: Vec<u8> = text.iter().map(|&byte| if byte.is_ascii() { byte } else { b'x' }).collect();
+    let ascii: Vec<u8> =
+        text.iter().map(|&byte| if byte.is_ascii() { byte } else { b'x' }).collect();
     let chunks = Cell::new(0);
     let mut read = |offset: usize, _| {
         chunks.set(chunks.get() + 1);
@@ -54,7 +55,12 @@ fn is_statement(kind: &str) -> bool {
         || kind.ends_with("_command")
         || matches!(
             kind,
-            "command" | "pipeline" | "subshell" | "function_definition" | "variable_assignment" | "file_redirect"
+            "command"
+                | "pipeline"
+                | "subshell"
+                | "function_definition"
+                | "variable_assignment"
+                | "file_redirect"
         )
 }
 
@@ -62,7 +68,10 @@ fn is_word(kind: &str) -> bool {
     kind.ends_with("string")
         || kind.ends_with("expansion")
         || kind.ends_with("_substitution")
-        || matches!(kind, "word" | "number" | "concatenation" | "brace_expression" | "extglob_pattern")
+        || matches!(
+            kind,
+            "word" | "number" | "concatenation" | "brace_expression" | "extglob_pattern"
+        )
 }
 
 /// Lowers tree-sitter's nodes to a flat list of statements.
@@ -80,7 +89,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Runs the fast parser on one node's text, and undoes its work if it stops.
-    fn attempt<T>(&mut self, node: Node, parse: impl FnOnce(&mut Parser<'a>) -> Parsed<T>) -> Option<T> {
+    fn attempt<T>(
+        &mut self,
+        node: Node,
+        parse: impl FnOnce(&mut Parser<'a>) -> Parsed<T>,
+    ) -> Option<T> {
         let range = self.range(node);
         let parser = &mut *self.parser;
         parser.spend_lookahead(range.start, range.end).ok()?;
@@ -115,7 +128,8 @@ impl<'a> Lowering<'_, 'a> {
             });
             self.parser.words.push(word);
             let row = node.end_position().row;
-            next = pending.pop_if(|node| is_word(node.kind()) && node.start_position().row <= row + 1);
+            next =
+                pending.pop_if(|node| is_word(node.kind()) && node.start_position().row <= row + 1);
         }
         pending.extend(broken.into_iter().rev());
         let words = take(&mut self.parser.words, mark);
@@ -134,7 +148,9 @@ impl<'a> Lowering<'_, 'a> {
             match node.kind() {
                 "command_name" => self.broken_command(node, &mut pending),
                 "|" | "|&" => {
-                    if let Some(Statement { joint, .. }) = self.parser.statements[first..].last_mut() {
+                    if let Some(Statement { joint, .. }) =
+                        self.parser.statements[first..].last_mut()
+                    {
                         *joint = Joint::Pipe;
                     }
                 }

@@ -52,8 +52,6 @@ pub(super) enum Token {
     End,
 }
 
-
-
 /// Whether the byte ends an unquoted word.
 pub(super) const fn is_metacharacter(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')

@@ -37,9 +37,9 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_newlines()?;
             if self.depth == 0 && joint != Joint::Pipe && self.documents.is_empty() {
-self.settled = (self.statements.len(), self.token_start);
-}
-if self.at_list_end() {
+                self.settled = (self.statements.len(), self.token_start);
+            }
+            if self.at_list_end() {
                 let complete = matches!(joint, Joint::Sequence | Joint::Background);
                 return if complete { Ok(()) } else { Err(self.misplaced()) };
             }

@@ -50,6 +50,8 @@ pub fn parse<'a>(text: &'a str, arena: &'a Bump, depth: u32) -> Script<'a> {
     }
     let mut parser = Parser::new(text, arena, depth);
     // Nested text gets no second opinion, so that one command pays for tree-sitter at most once.
-if parser.script().is_err() && depth == 0 { parser.recover(); }
+    if parser.script().is_err() && depth == 0 {
+        parser.recover();
+    }
     parser.finish()
 }

@@ -30,7 +30,8 @@ impl Outline {
             node(format!("{:?}: {}", problem.kind, problem.cause), []).at(problem.span)
         });
         let dialects = [("differs in zsh", script.zsh_hazard), ("differs in sh", script.bashism)];
-        let notes = dialects.into_iter().filter_map(|(label, span)| Some(node(label, []).at(span?)));
+        let notes =
+            dialects.into_iter().filter_map(|(label, span)| Some(node(label, []).at(span?)));
         node("script", script.body.iter().map(statement).chain(problem).chain(notes))
     }
 
@@ -103,7 +104,8 @@ fn command(command: &Command) -> Outline {
         Command::For(looped) => {
             let variable = node(format!("variable {}", visible(looped.variable)), []);
             let words = looped.words.map(|words| node("in", each("word", words)));
-            let children = [Some(variable.at(looped.variable_span)), words, Some(list("body", looped.body))];
+            let children =
+                [Some(variable.at(looped.variable_span)), words, Some(list("body", looped.body))];
             node(if looped.select { "select" } else { "for" }, children.into_iter().flatten())
         }
         Command::ArithmeticFor { header, body } => {
@@ -117,7 +119,9 @@ fn command(command: &Command) -> Outline {
         }
         Command::Conditional(tests) => node("conditional", tests.iter().map(test)),
         Command::Arithmetic(expression) => node("arithmetic", [word("expression", &expression)]),
-        Command::Function { name, body } => node(format!("function {}", visible(name)), [statement(body)]),
+        Command::Function { name, body } => {
+            node(format!("function {}", visible(name)), [statement(body)])
+        }
         Command::Coprocess(body) => node("coprocess", [statement(body)]),
     }
 }
@@ -132,8 +136,11 @@ fn test(test: &Test) -> Outline {
 }
 
 fn assignment(assignment: &Assignment) -> Outline {
-    let children = each("subscript", assignment.subscript.as_slice()).chain([word("value", &assignment.value)]);
-    node(format!("assignment {}", assignment.name), children).noting(assignment.append, "appending").at(assignment.span)
+    let children = each("subscript", assignment.subscript.as_slice())
+        .chain([word("value", &assignment.value)]);
+    node(format!("assignment {}", assignment.name), children)
+        .noting(assignment.append, "appending")
+        .at(assignment.span)
 }
 
 fn redirect(redirect: &Redirect) -> Outline {
@@ -181,7 +188,8 @@ fn part(piece: &Part) -> Outline {
 }
 
 fn parameter(parameter: &Parameter) -> Outline {
-    let argument = (!parameter.argument.parts.is_empty()).then(|| word("argument", &parameter.argument));
+    let argument =
+        (!parameter.argument.parts.is_empty()).then(|| word("argument", &parameter.argument));
     let children = each("subscript", parameter.subscript.as_slice()).chain(argument);
     node(format!("parameter {}", parameter.name), children)
         .noting(parameter.operator != Operator::None, format_args!("{:?}", parameter.operator))

@@ -44,9 +44,9 @@ pub(super) struct Parser<'a> {
     pub outer_documents: usize,
 
     /// The number of statements before the outermost one in progress, and where that one starts.
-pub settled: (usize, usize),
+    pub settled: (usize, usize),
 
-pub problem: Option<Problem>,
+    pub problem: Option<Problem>,
     pub zsh_hazard: Option<Span>,
     pub bashism: Option<Span>,
 }
@@ -82,21 +82,21 @@ impl<'a> Parser<'a> {
             documents: Vec::new_in(arena),
             outer_documents: 0,
             settled: (0, 0),
-problem: None,
+            problem: None,
             zsh_hazard: None,
             bashism: None,
         }
     }
 
     /// Forgets the constructs that were open when parsing stopped, and moves to other text.
-pub fn restart(&mut self, text: &'a str, position: usize) {
-(self.text, self.position, self.problem) = (text, position, None);
-(self.in_substitution, self.in_group, self.outer_documents) = (false, false, 0);
-self.parts.clear();
-self.documents.clear();
-}
+    pub fn restart(&mut self, text: &'a str, position: usize) {
+        (self.text, self.position, self.problem) = (text, position, None);
+        (self.in_substitution, self.in_group, self.outer_documents) = (false, false, 0);
+        self.parts.clear();
+        self.documents.clear();
+    }
 
-pub fn finish(self) -> Script<'a> {
+    pub fn finish(self) -> Script<'a> {
         let Self { statements, problem, zsh_hazard, bashism, .. } = self;
         Script { body: statements.into_bump_slice(), problem, zsh_hazard, bashism }
     }
