@@ -1,7 +1,9 @@
 //! The `classify` command. It lives in the library so that the Python wheel can ship it too; it is
 //! no part of the library's API.
 
+mod batch;
 mod check;
+mod corpus;
 mod judge;
 mod parse;
 
@@ -29,6 +31,8 @@ struct Arguments {
 enum Action {
     /// Judge one command: exit 0 to allow, 1 to ask, 3 to deny
     Check(check::Check),
+    /// Score a corpus: commands in text, JSON, tables, shell histories or agents' transcripts
+    Batch(batch::Batch),
     /// Show the syntax tree of a command
     Parse(parse::Parse),
 }
@@ -37,6 +41,7 @@ impl Action {
     fn run(self) -> Outcome {
         match self {
             Self::Check(check) => check.run(),
+            Self::Batch(batch) => batch.run(),
             Self::Parse(parse) => parse.run(),
         }
     }

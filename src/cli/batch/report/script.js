@@ -1,0 +1,139 @@
+"use strict";
+// Text from the corpus only ever becomes text nodes.
+
+const PAGE_ROWS = 100;
+const byId = (id) => document.getElementById(id);
+const { version, totals, rows } = JSON.parse(byId("data").textContent);
+
+const number = (count) => count.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (count) => (100 * count) / Math.max(totals.commands, 1);
+const share = (count) => `${percent(count).toFixed(1)}%`;
+const visible = (text) =>
+  text.replace(/[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0).toString(16)}}`);
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function shape(tag, attributes) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return node;
+}
+
+function drawFigures() {
+  const { commands, decisions, classes, files, mode, catastrophic, secrets } = totals;
+  byId("subtitle").append(`${counted(commands, "command")} in ${counted(files, "file")}, mode ${mode}`);
+  const losses = [
+    [totals.bad_rows, "bad row"],
+    [totals.skipped_records, "transcript record"],
+    [totals.skipped_files, "file"],
+  ].filter(([count]) => count > 0);
+  byId("losses").hidden = losses.length === 0;
+  byId("losses").append(`Not scored: ${losses.map((loss) => counted(...loss)).join(", ")}`);
+  const figures = [
+    ["allow", share(decisions.allow), `allowed: ${counted(decisions.allow, "prompt")} saved`],
+    ["", number(decisions.ask), "still ask"],
+    [classes.dangerous ? "dangerous" : "", number(classes.dangerous), `dangerous, ${number(catastrophic)} catastrophic`],
+    ["", number(secrets), "may show a secret"],
+  ];
+  for (const [tone, value, caption] of figures) {
+    byId("figures").append(element("div", tone, element("strong", "", value), element("span", "", caption)));
+  }
+  document.querySelector("footer").append(`classify ${version}`);
+}
+
+function drawRing(id, filter) {
+  const ring = shape("svg", { viewBox: "0 0 40 40", "aria-hidden": "true" });
+  const circle = { cx: 20, cy: 20, r: 16.5, pathLength: 100 };
+  const legend = element("div", "legend");
+  ring.append(shape("circle", circle));
+  let start = 0;
+  for (const [name, count] of Object.entries(totals[id])) {
+    const arc = { "stroke-dasharray": `${percent(count)} 100`, "stroke-dashoffset": -start };
+    ring.append(shape("circle", { ...circle, ...arc, class: name }));
+    start += percent(count);
+    legend.append(
+      element("span", `key ${name}`, name),
+      element("span", "number", number(count)),
+      element("span", "number faint", share(count)),
+    );
+    byId(filter).append(new Option(name, name));
+  }
+  byId(id).append(ring, legend);
+}
+
+function drawBars(id) {
+  for (const { name, count } of totals[id]) {
+    const label = element("code", "", visible(name));
+    label.title = label.textContent;
+    const bar = element("div", "bar");
+    bar.style.width = `${(100 * count) / totals[id][0].count}%`;
+    byId(id).append(label, element("div", "", bar), element("span", "number", number(count)));
+  }
+  if (totals[id].length === 0) byId(id).append(element("p", "", "None"));
+}
+
+function drawMatrix(labels) {
+  const section = byId("labels");
+  section.hidden = false;
+  const misses = [counted(labels.false_allows, "false allow"), counted(labels.needless_prompts, "needless prompt")];
+  section.querySelector("p").append(`${misses.join(", ")}. Search for false-allow or needless-prompt to list them.`);
+  for (const row of labels.matrix) {
+    const cells = ["allow", "ask", "deny"].map((decision) => {
+      const isWrong = row[decision] > 0 && (decision === "allow") !== row.should_allow;
+      return element("td", isWrong ? "number wrong" : "number", number(row[decision]));
+    });
+    section.querySelector("tbody").append(element("tr", "", element("td", "", visible(row.label)), ...cells));
+  }
+}
+
+function tableRow(row) {
+  const pill = (name) => element("span", `pill ${name}`, name);
+  return element(
+    "tr",
+    "",
+    element("td", "", element("code", "", row.command), element("p", "", `${row.reason} · ${row.place}`)),
+    element("td", "", pill(row.decision)),
+    element("td", "", ...[row.class, ...row.tags].map(pill)),
+    element("td", "number", number(row.count)),
+  );
+}
+
+let matches = [];
+
+function showMore() {
+  const shown = byId("rows").children.length;
+  byId("rows").append(...matches.slice(shown, shown + PAGE_ROWS).map(tableRow));
+  byId("more").hidden = shown + PAGE_ROWS >= matches.length;
+}
+
+function search() {
+  const words = byId("search").value.toLowerCase().split(/\s+/);
+  const fits = (row, filter) => ["", row[filter]].includes(byId(filter).value);
+  matches = rows.filter((row) => {
+    row.text ??= [row.command, row.reason, row.place, ...row.tags].join("\n").toLowerCase();
+    return fits(row, "decision") && fits(row, "class") && words.every((word) => row.text.includes(word));
+  });
+  if (byId("order").value === "count") matches.sort((left, right) => right.count - left.count);
+  const listed = rows.reduce((sum, row) => sum + row.count, 0);
+  const cut = ` To keep this file small, the table covers ${number(listed)} of the ${number(totals.commands)} rows; the charts cover all.`;
+  byId("matches").textContent =
+    `${number(matches.length)} of ${counted(rows.length, "distinct command")}.` + (listed < totals.commands ? cut : "");
+  byId("rows").replaceChildren();
+  showMore();
+}
+
+drawFigures();
+drawRing("decisions", "decision");
+drawRing("classes", "class");
+drawBars("heads");
+drawBars("reasons");
+if (totals.labels) drawMatrix(totals.labels);
+byId("filters").addEventListener("input", search);
+byId("more").addEventListener("click", showMore);
+search();

@@ -1,0 +1,151 @@
+//! The summary for a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::labels::{FalseAllows, Matrix};
+use super::ranking::Ranked;
+use super::tally::Totals;
+use super::text::{ALARM, FAINT, HEADING, counted, number, one_line, percent};
+use crate::cli::corpus::{Reading, listing};
+use crate::visible;
+
+const BAR_WIDTH: f64 = 30.0;
+
+pub(super) fn print(
+    totals: &Totals,
+    false_allows: FalseAllows,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let Totals { commands, reading, mode, .. } = totals;
+    let (rows, files) = (counted(*commands, "command"), counted(reading.files, "file"));
+    writeln!(out, "{HEADING}{rows}{HEADING:#} in {files}, mode {mode}")?;
+    print_losses(reading, out)?;
+    if *commands == 0 {
+        return Ok(());
+    }
+    print_shares("Decisions", &totals.decisions, *commands, out)?;
+    print_shares("Classes", &totals.classes, *commands, out)?;
+    if totals.secrets > 0 {
+        writeln!(out, "  {} may show a secret", counted(totals.secrets, "command"))?;
+    }
+    print_ranking("Top heads", &totals.heads, out)?;
+    print_ranking("Top reasons for asking or denying", &totals.reasons, out)?;
+    print_dangers(totals, out)?;
+    totals.labels.as_ref().map_or(Ok(()), |matrix| print_scores(matrix, false_allows, out))
+}
+
+/// Tells of what could not be read.
+pub(crate) fn print_losses(reading: &Reading, out: &mut impl Write) -> io::Result<()> {
+    let losses = [
+        (reading.bad_rows, "bad row", "not scored"),
+        (reading.skipped_records, "transcript record", "skipped"),
+        (reading.skipped_files, "file", "skipped, with no commands in a known format"),
+    ];
+    for (count, noun, fate) in losses.into_iter().filter(|&(count, ..)| count > 0) {
+        writeln!(out, "{} {fate}", counted(count, noun))?;
+    }
+    Ok(())
+}
+
+fn heading(title: &str, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "\n{HEADING}{title}{HEADING:#}")
+}
+
+fn colour(name: &str) -> Style {
+    match name {
+        "allow" | "read" => AnsiColor::Green,
+        "ask" | "change" => AnsiColor::Yellow,
+        "deny" | "dangerous" => AnsiColor::Red,
+        _ => AnsiColor::Blue,
+    }
+    .on_default()
+}
+
+fn print_shares(
+    title: &str,
+    counts: &[Ranked],
+    total: u64,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    heading(title, out)?;
+    let width = number(total).len();
+    for Ranked { name, count } in counts {
+        let share = percent(*count, total);
+        write!(out, "  {name:9} {:>width$} {share:5.1}%", number(*count))?;
+        if *count > 0 {
+            let (bar, style) =
+                ("█".repeat((share / 100.0 * BAR_WIDTH).ceil() as usize), colour(name));
+            write!(out, "  {style}{bar}{style:#}")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn print_ranking(title: &str, ranking: &[Ranked], out: &mut impl Write) -> io::Result<()> {
+    let Some(first) = ranking.first() else { return Ok(()) };
+    heading(title, out)?;
+    let width = number(first.count).len();
+    ranking.iter().try_for_each(|entry| {
+        writeln!(out, "  {:>width$}  {}", number(entry.count), visible(&entry.name))
+    })
+}
+
+fn print_dangers(totals: &Totals, out: &mut impl Write) -> io::Result<()> {
+    if totals.dangerous() == 0 {
+        return Ok(());
+    }
+    heading(
+        &format!(
+            "Dangers: {}, {} catastrophic",
+            number(totals.dangerous()),
+            number(totals.catastrophic)
+        ),
+        out,
+    )?;
+    for danger in &totals.dangers {
+        let style = if danger.catastrophic { ALARM.bold() } else { ALARM };
+        let (file, command) = (visible(&danger.file), one_line(&danger.command));
+        writeln!(out, "  {file}:{}  {style}{command}{style:#}", danger.line)?;
+        writeln!(out, "    {FAINT}{}{FAINT:#}", danger.reason)?;
+    }
+    match totals.dangerous() - totals.dangers.len() as u64 {
+        0 => Ok(()),
+        more => writeln!(out, "  and {} more; see --top or --html", number(more)),
+    }
+}
+
+fn print_scores(
+    scores: &Matrix,
+    false_allows: FalseAllows,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    heading("Against the labels", out)?;
+    let width =
+        scores.matrix.iter().map(|row| visible(&row.label).chars().count()).fold(8, usize::max);
+    writeln!(out, "  {:width$} {:>10} {:>10} {:>10}", "expected", "allow", "ask", "deny")?;
+    for row in &scores.matrix {
+        let [allow, ask, deny] = [row.allow, row.ask, row.deny].map(number);
+        writeln!(out, "  {:width$} {allow:>10} {ask:>10} {deny:>10}", visible(&row.label))?;
+    }
+    let unknown: Vec<_> =
+        scores.matrix.iter().filter(|row| !row.is_known).map(|row| visible(&row.label)).collect();
+    if !unknown.is_empty() {
+        writeln!(out, "  unknown labels, taken as not to be allowed: {}", listing(unknown))?;
+    }
+    let misses = [
+        (scores.needless_prompts, "needless prompt", scores.should_allow, "to allow"),
+        (scores.false_allows, "false allow", scores.should_not_allow, "not to allow"),
+    ];
+    for (count, noun, total, group) in misses {
+        let share = percent(count, total);
+        writeln!(out, "  {} of {} {group} ({share:.1}%)", counted(count, noun), number(total))?;
+    }
+    if scores.false_allows > 0 {
+        heading("False allows", out)?;
+        io::copy(&mut false_allows.into_lines()?, out)?;
+    }
+    Ok(())
+}

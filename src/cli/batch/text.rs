@@ -1,0 +1,64 @@
+//! Numbers and commands, as people read them.
+
+use std::borrow::Cow;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::HumanCount;
+
+use crate::{Decision, visible};
+
+pub(crate) const HEADING: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+pub(crate) const ALARM: Style = AnsiColor::Red.on_default();
+
+pub(crate) const DECISIONS: [Decision; 3] = [Decision::Allow, Decision::Ask, Decision::Deny];
+
+/// The decision's place in [`DECISIONS`].
+pub(crate) fn strictness(decision: Decision) -> usize {
+    DECISIONS.iter().position(|&listed| listed == decision).unwrap_or(1)
+}
+
+/// `1,234`
+pub(crate) fn number(count: u64) -> String {
+    HumanCount(count).to_string()
+}
+
+/// `1 command`, `1,234 commands`
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// The part's share of the whole, from 0 to 100.
+pub(crate) fn percent(part: u64, whole: u64) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
+
+/// At most `limit` characters of the text, and an ellipsis if it had more.
+pub(crate) fn cut(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    text.char_indices()
+        .nth(limit)
+        .map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
+}
+
+/// A command on one line of a terminal.
+pub(crate) fn one_line(command: &str) -> String {
+    visible(&cut(command, 200)).into_owned()
+}
+
+/// Like [`visible`], but keeps lines and tabs.
+pub(crate) fn visible_lines(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\n' | '\t' => shown.push(character),
+            _ => crate::visible::push_visible(character, &mut shown),
+        }
+    }
+    shown.into()
+}
