@@ -1,11 +1,24 @@
 //! The entry point: text in, analysis out.
 
-use crate::Analysis;
+use std::sync::Arc;
+
+use crate::analysis::{self, Analysis};
+use crate::catalog::definition::Definitions;
+use crate::catalog::{Catalog, CatalogError, UserCatalog};
 
 /// Analyses commands. It is cheap to make and to clone, and can be shared between threads.
+///
+/// ```
+/// use shell_classify::{Class, Classifier};
+///
+/// let classifier = Classifier::new();
+/// assert_eq!(classifier.analyze("sort in.txt | head").class(), Class::Read);
+/// assert_eq!(classifier.analyze("sort -ro out.txt in.txt").class(), Class::Change);
+/// ```
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Classifier {}
+pub struct Classifier {
+    user: Option<Arc<UserCatalog>>,
+}
 
 impl Classifier {
     /// A classifier with the built-in catalog.
@@ -13,19 +26,51 @@ impl Classifier {
         Self::default()
     }
 
+    /// Adds entries in the catalog's TOML format. They replace earlier ones of the same name.
+    ///
+    /// ```
+    /// use shell_classify::{Class, Classifier};
+    ///
+    /// let classifier = Classifier::new().with_catalog("[peek]\noperands = '<read>...'")?;
+    /// assert_eq!(classifier.analyze("peek notes.txt").class(), Class::Read);
+    /// # Ok::<(), shell_classify::CatalogError>(())
+    /// ```
+    pub fn with_catalog(self, toml: &str) -> Result<Self, CatalogError> {
+        self.with_definitions(toml::from_str(toml).map_err(|error| CatalogError::in_toml(&error, toml))?)
+    }
+
+    pub(crate) fn with_catalog_table(self, table: toml::Table) -> Result<Self, CatalogError> {
+        let definitions = table.into_iter().map(|(name, value)| match value.try_into() {
+            Ok(definition) => Ok((name, definition)),
+            Err::<_, toml::de::Error>(error) => Err(CatalogError::in_entry(&name, error.message())),
+        });
+        self.with_definitions(definitions.collect::<Result<_, _>>()?)
+    }
+
+    pub(crate) fn with_definitions(self, definitions: Definitions) -> Result<Self, CatalogError> {
+        let mut all = self.user_definitions();
+        all.extend(definitions);
+        Ok(Self { user: Some(Arc::new(UserCatalog::compile(all)?)) })
+    }
+
+    pub(crate) fn user_definitions(&self) -> Definitions {
+        self.user.as_ref().map(|user| user.definitions.clone()).unwrap_or_default()
+    }
+
     /// Analyses a command string. It never runs it, and never fails: what cannot be analysed is a
     /// finding.
-    pub fn analyze(&self, _command: &str) -> Analysis {
-        Analysis::default()
+    pub fn analyze(&self, command: &str) -> Analysis {
+        analysis::analyze(command, &Catalog::new(self.user.as_deref()))
     }
 
     /// Like [`analyze`](Self::analyze), for text that may not be UTF-8.
-    pub fn analyze_bytes(&self, _command: &[u8]) -> Analysis {
-        Analysis::default()
+    pub fn analyze_bytes(&self, command: &[u8]) -> Analysis {
+        analysis::analyze_bytes(command, &Catalog::new(self.user.as_deref()))
     }
 
-    /// Analyses an argument vector, as the command string that quotes each word.
-    pub fn analyze_argv<S: AsRef<str>>(&self, _argv: &[S]) -> Analysis {
-        Analysis::default()
+    /// Analyses an argument vector, as the command string that quotes each word. Spans refer to
+    /// that string, [`Analysis::text`].
+    pub fn analyze_argv<S: AsRef<str>>(&self, argv: &[S]) -> Analysis {
+        self.analyze(&crate::quote::join(argv))
     }
 }

@@ -1,12 +1,19 @@
 //! From a syntax tree and the catalog to findings, commands and paths. No I/O.
 
+mod input;
 mod kinds;
+mod program;
+mod recorder;
+mod shell;
+mod value;
+mod walker;
 mod message;
 mod place;
 mod records;
 mod serialize;
 mod views;
 
+pub(crate) use input::{analyze, analyze_bytes};
 pub use kinds::{Access, Class, FindingKind};
 pub use records::Analysis;
 pub(crate) use records::{CommandMarks, FindingMarks, HOLE, Usage, WordMarks};

@@ -19,3 +19,8 @@ pub(super) fn join<'a>(directory: &'a str, path: &'a str) -> Cow<'a, str> {
         Cow::Owned(format!("{}/{path}", directory.trim_end_matches('/')))
     }
 }
+
+/// What follows the last slash, trailing ones aside.
+pub(super) fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}

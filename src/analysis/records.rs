@@ -59,6 +59,8 @@ bitflags! {
         const AROUND = 1 << 5;
         /// The same as an earlier finding, met again in a later turn of a loop.
         const REPEAT = 1 << 6;
+        /// About a path that the command only implies. It is judged, but not shown.
+        const IMPLIED = 1 << 7;
     }
 }
 
@@ -109,7 +111,7 @@ pub(super) struct WordRecord {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct WordMarks: u16 {
+    pub(crate) struct WordMarks: u32 {
         /// Holds a [`HOLE`].
         const HOLES = 1;
         /// Is a pattern for file names.
@@ -136,6 +138,16 @@ bitflags! {
         const DOWNLOAD = 1 << 11;
         /// A leading hole is an absolute path, of the machine's own making (`$PWD`, `$(which x)`).
         const ABSOLUTE = 1 << 12;
+        /// May name the root, a home, a system directory, `.git` or a disk.
+        const VITAL = 1 << 13;
+        /// Stands in turn for every file that a search finds.
+        const TREE = 1 << 14;
+        /// The pipe of a process substitution.
+        const PIPE = 1 << 15;
+        /// Some hole is known not to be empty.
+        const FILLED = 1 << 16;
+        /// A hole may be several lines, none of which starts with a dash.
+        const LINES = 1 << 17;
     }
 }
 

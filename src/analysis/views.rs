@@ -22,7 +22,7 @@ impl Analysis {
 
     /// Everything worth knowing about the command's shape and meaning.
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
-        self.every_finding().filter(|finding| !finding.marks().contains(FindingMarks::REPEAT))
+        self.every_finding().filter(|finding| !finding.marks().intersects(FindingMarks::REPEAT | FindingMarks::IMPLIED))
     }
 
     /// Every simple command that may run, nested ones too, in source order.
@@ -61,7 +61,7 @@ impl Analysis {
         &self.buffer[text.range()]
     }
 
-    fn directories(&self, set: Directories) -> impl Iterator<Item = &str> + Clone {
+    pub(super) fn directories(&self, set: Directories) -> impl Iterator<Item = &str> + Clone {
         let listed = self.directories[set.range()].iter().map(|&text| self.resolve(text));
         listed.chain(set.range().is_empty().then_some(""))
     }

@@ -1,0 +1,108 @@
+//! Checks on the raw text, and the start of a walk over it.
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+
+use super::recorder::{Note, Recorder};
+use super::walker::Walker;
+use super::{Analysis, FindingKind};
+use crate::catalog::Catalog;
+use crate::span::Span;
+use crate::syntax::MAX_INPUT_BYTES;
+use crate::visible::is_hidden;
+
+/// How much of an oversized command is kept, to show it.
+const KEPT_BYTES: usize = 1024;
+const MAX_CONTROL_FINDINGS: usize = 16;
+/// A thread keeps its arena between commands, unless a large command grew it past this.
+const MAX_KEPT_ARENA_BYTES: usize = 256 << 10;
+
+/// Takes the place of a NUL or an invalid byte. It is one byte long, so spans still hold.
+const SUBSTITUTE: char = '\u{1a}';
+
+thread_local! {
+    static ARENA: Cell<Option<Bump>> = const { Cell::new(None) };
+}
+
+pub(crate) fn analyze(text: &str, catalog: &Catalog) -> Analysis {
+    analyze_repaired(text, catalog, None)
+}
+
+pub(crate) fn analyze_bytes(bytes: &[u8], catalog: &Catalog) -> Analysis {
+    let bytes = &bytes[..bytes.len().min(MAX_INPUT_BYTES + 1)];
+    let error = match str::from_utf8(bytes) {
+        Ok(text) => return analyze(text, catalog),
+        Err(error) => error,
+    };
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| SUBSTITUTE));
+    }
+    let span = Span::new(error.valid_up_to(), error.valid_up_to() + 1);
+    let fault = Note::new(FindingKind::SyntaxError, span, &"the command is not valid UTF-8");
+    analyze_repaired(&text, catalog, Some(fault))
+}
+
+fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analysis {
+    if text.len() > MAX_INPUT_BYTES {
+        return refuse_oversized(text);
+    }
+    // No early exit, so that the scan is vectorised.
+    let is_unusual = |byte: u8| (byte < b' ' && byte != b'\t' && byte != b'\n') | (byte >= 0x7f);
+    let has_unusual = text.bytes().fold(false, |found, byte| found | is_unusual(byte));
+    if has_unusual && let Some(offset) = text.find('\0') {
+        let span = Span::new(offset, offset + 1);
+        let fault = Note::new(FindingKind::SyntaxError, span, &"the command holds a NUL byte");
+        let text = text.replace('\0', SUBSTITUTE.encode_utf8(&mut [0; 4]));
+        return analyze_repaired(&text, catalog, Some(fault));
+    }
+
+    let mut arena = ARENA.try_with(Cell::take).ok().flatten().unwrap_or_default();
+    let analysis = {
+        let mut walker = Walker::new(&arena, catalog, Analysis::default(), text);
+        if let Some(fault) = fault {
+            walker.out.note(fault);
+        }
+        if has_unusual {
+            report_hidden_characters(text, &mut walker.out);
+        }
+        if !walker.script(text) {
+            let span = Span::new(0, text.len());
+            walker.out.note(Note::new(FindingKind::SyntaxError, span, &"the command is empty"));
+        }
+        walker.out.finish()
+    };
+    if arena.allocated_bytes() <= MAX_KEPT_ARENA_BYTES {
+        arena.reset();
+        // Fails only while the thread is ending.
+        let _ = ARENA.try_with(|kept| kept.set(Some(arena)));
+    }
+    analysis
+}
+
+#[cold]
+fn refuse_oversized(text: &str) -> Analysis {
+    let kept = &text[..text.floor_char_boundary(KEPT_BYTES)];
+    let mut out = Recorder::new(Analysis::default(), kept);
+    let template = &"the command is longer than the limit of {1} MiB";
+    let limit = (MAX_INPUT_BYTES >> 20).to_string();
+    out.note(Note::new(FindingKind::Limit, Span::new(0, kept.len()), template).subject(&limit));
+    out.finish()
+}
+
+fn report_hidden_characters(text: &str, out: &mut Recorder) {
+    // Emoji and several scripts need joiners between their characters.
+    let joins_symbols = |span: Span| {
+        let is_symbol = |neighbour: Option<char>| neighbour.is_some_and(|c| !c.is_ascii() && !is_hidden(c));
+        matches!(&text[span.range()], "\u{200c}" | "\u{200d}")
+            && is_symbol(text[..span.start as usize].chars().next_back())
+            && is_symbol(text[span.end as usize..].chars().next())
+    };
+    let spans = text.match_indices(is_hidden).map(|(start, found)| Span::new(start, start + found.len()));
+    for span in spans.filter(|&span| !joins_symbols(span)).take(MAX_CONTROL_FINDINGS) {
+        let template = &"the command holds the control or invisible character {1}";
+        out.note(Note::new(FindingKind::ControlCharacter, span, template).subject(&text[span.range()]));
+    }
+}

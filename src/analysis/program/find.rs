@@ -1,0 +1,114 @@
+//! `find`: starting points, then an expression whose primaries the catalog lists as options.
+
+use bumpalo::collections::Vec;
+
+use super::matcher::{Call, Given, Matcher, Problem};
+use super::roles::Setting;
+use crate::analysis::recorder::Note;
+use crate::analysis::records::{FindingMarks, Usage, WordMarks as Marks};
+use crate::analysis::value::Value;
+use crate::analysis::walker::Walker;
+use crate::analysis::{Access, FindingKind};
+
+/// No primary holds a dot, so no file that `*.rs` matches is named like one.
+fn may_be_primary(word: &Value) -> bool {
+    let has_dot = !word.has(Marks::HOLES) && word.text.contains('.') && !word.text.contains('[');
+    word.has(Marks::SPLITS) || (word.may_start_with_dash() && !has_dot)
+}
+
+pub(super) fn read_expression(mut matcher: Matcher) {
+    let entry = matcher.call.entry;
+    if matches!(matcher.rest(), [only] if entry.is_info(only.text)) {
+        matcher.call.is_info = true;
+        return;
+    }
+    while let Some(word) = matcher.next_word(Usage::Option) {
+        if let Some(option) = word.known().and_then(|text| entry.option(text.as_bytes())) {
+            if word.has(Marks::SPLITS) {
+                matcher.call.doubt(word);
+            }
+            read_primary(&mut matcher, Given { option, written: word, value: None, command: &[] });
+        } else if word.known().is_some_and(|text| text.starts_with('-') && text != "--") {
+            matcher.call.problems.push((Problem::UnlistedOption, word));
+        } else if !matches!(word.known(), Some("(" | ")" | "!" | "," | "--")) {
+            if may_be_primary(&word) {
+                matcher.call.doubt(word);
+            }
+            matcher.relabel(Usage::Operand);
+            matcher.push_operand(word);
+        }
+    }
+}
+
+fn read_primary<'a>(matcher: &mut Matcher<'a, '_>, given: Given<'a>) {
+    if given.option.values.count == 0 || given.option.optional != 0 {
+        return matcher.call.options.push(given);
+    }
+    for role in given.option.values.iter() {
+        if role.takes_rest() {
+            let rest = matcher.rest();
+            // `-ok` does not end at `+`.
+            let takes_plus = !given.written.text.starts_with("-ok");
+            let ends_at = |end: usize| rest[end].is(";") || (takes_plus && end > 0 && rest[end].is("+") && rest[end - 1].is("{}"));
+            let command = matcher.skip_command((0..rest.len()).find(|&end| ends_at(end)).unwrap_or(rest.len()));
+            matcher.call.options.push(Given { command, ..given });
+        } else if let Some(value) = matcher.next_word(Usage::Value) {
+            let moves_rest = value.has(Marks::VANISHES) && !matcher.rest().is_empty();
+            if moves_rest || (value.has(Marks::MANY) && may_be_primary(&value)) {
+                matcher.call.doubt(value);
+            }
+            let value = Some((role, value.at(given.written.span.to(value.span))));
+            matcher.call.options.push(Given { value, ..given });
+        }
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn find(&mut self, call: &Call<'a>, setting: &mut Setting<'a>) {
+        let here = Value::literal(".", call.words[0].span);
+        let starts = call.operands.iter().map(|operand| operand.value).chain(call.operands.is_empty().then_some(here));
+        let deletion = call.given("-delete").map(|given| given.written.span);
+        for start in starts.clone() {
+            match deletion {
+                Some(_) => self.delete_path(&start, setting.directories),
+                None => drop(self.record_path(&start, Access::Read, setting.directories, false)),
+            }
+        }
+        let runs_commands = call.options.iter().any(|given| !given.command.is_empty());
+        if deletion.is_none() && !runs_commands {
+            return;
+        }
+        let is_vital = starts.clone().any(|start| start.has(Marks::VITAL) || self.is_vital(&start, setting.directories));
+        if let Some(span) = deletion {
+            let note = Note::new(FindingKind::Dangerous, span, &"`{0} -delete` deletes every file that it finds");
+            self.out.note(note.marked_if(is_vital, FindingMarks::CATASTROPHIC));
+        }
+        let taints = Marks::TREE | Marks::VITAL.when(is_vital) | (self.own_taints(here.span) & Marks::SECRET);
+        let found = match (starts.clone().next(), call.operands.len()) {
+            _ if call.given("-files0-from").is_some() => Value::unknown(),
+            (Some(start), 0 | 1) if !start.has(Marks::UNCOUNTED) => {
+                let text = self.concatenate([start.text.trim_end_matches('/'), "/\0"]);
+                Value { text, marks: start.marks - Marks::DIGITS - Marks::SOLID, ..start }.with(Marks::HOLES | Marks::EXPANDED)
+            }
+            _ => Value::hole(Marks::FILLED | Marks::DASH.when(starts.clone().any(|start| start.may_start_with_dash()))),
+        };
+        for given in call.options.iter().filter(|given| !given.command.is_empty()) {
+            self.run_on_found(given, found.with(taints), setting);
+        }
+    }
+
+    fn run_on_found(&mut self, given: &Given<'a>, mut found: Value<'a>, setting: &Setting<'a>) {
+        let mut directories = setting.directories;
+        if given.written.text.ends_with("dir") {
+            // BSD passes the bare name.
+            found = Value::hole(Marks::UNKNOWN | (found.marks & Marks::TAINTS));
+            directories = self.unknown_directory();
+        }
+        let mut words = Vec::from_iter_in(given.command.iter().map(|word| self.substitute(word, "{}", &found)), self.arena);
+        // With `+` it is many files, and taking `;` for that is only more cautious.
+        if let Some(last) = words.last_mut().filter(|_| given.command.last().is_some_and(|word| word.is("{}"))) {
+            last.marks |= Marks::REPEATS;
+        }
+        self.within(directories, |walker| walker.invoke_inner(words.into_bump_slice()));
+    }
+}

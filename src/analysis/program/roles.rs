@@ -1,0 +1,283 @@
+//! Applies each option and operand of a call according to its role.
+
+use bumpalo::collections::Vec;
+
+use super::effects::excuses;
+use super::forms::Meaning;
+use super::matcher::Call;
+use super::operands;
+use crate::analysis::recorder::Note;
+use crate::analysis::records::{Directories, Usage, WordMarks as Marks};
+use crate::analysis::value::Value;
+use crate::analysis::walker::Walker;
+use crate::analysis::{FindingKind, place};
+use crate::catalog::{Does, Parser, Prints, Role};
+use crate::sensitive;
+
+/// What the words of one call share.
+pub(super) struct Setting<'a> {
+    /// The effects of the entry and of all its options.
+    pub does: Does,
+    /// The effects of the entry alone, whose marks cover its scripts and addresses.
+    pub own: Does,
+    /// Where relative paths start.
+    pub directories: Directories,
+    /// The option whose value is being applied.
+    pub option: Option<&'a str>,
+    /// A path that is written or deleted is the root, a home or their like.
+    pub hits_vital: bool,
+    /// Some word supplied the program to run, so standard input is only data.
+    pub has_program: bool,
+    pub names_files: bool,
+    pub has_awk: bool,
+    pub sed: Vec<'a, Value<'a>>,
+}
+
+impl<'a> Walker<'a> {
+    /// Reports all that the call does. Returns the command that it runs as a wrapper, if any.
+    #[inline]
+    pub(super) fn apply(&mut self, call: &mut Call<'a>, meaning: &Meaning<'a>, first_word: usize) -> Option<u32> {
+        let parser = call.entry.parser();
+        let option_effects = call.options.iter().fold(Does::empty(), |does, given| does | given.option.does);
+        let mut setting = Setting {
+            does: meaning.does | option_effects,
+            own: meaning.does,
+            directories: self.directories,
+            option: None,
+            hits_vital: false,
+            has_program: false,
+            names_files: false,
+            has_awk: false,
+            sed: Vec::new_in(self.arena),
+        };
+        let (start, first_path) = (self.stretch(), self.out.analysis.paths.len());
+        let moved = self.apply_options(call, &mut setting);
+        let mut inner = None;
+        match parser {
+            Parser::Cd if !call.is_info => self.cd(call),
+            Parser::Find => self.find(call, &mut setting),
+            _ => inner = self.apply_operands(call, meaning, moved, &mut setting, first_word),
+        }
+        if !setting.sed.is_empty() {
+            self.sed(&setting);
+        }
+        if !setting.has_program && !meaning.operands.is_empty() && let Some(role) = call.entry.stdin() {
+            self.run_input(role, call.words[0].span, &setting);
+        }
+        if parser == Parser::Opaque {
+            self.variables.distrust();
+        }
+        let mut does = meaning.does;
+        // A package runner is routine only for the routine tools that the catalog knows.
+        if inner.is_some_and(|(_, inner)| !inner.contains(Does::ROUTINE)) {
+            does -= Does::ROUTINE;
+        }
+        if !(setting.does | call.inherited).is_empty() {
+            self.report_call(call, does, meaning.why, setting.hits_vital);
+        }
+        if setting.does.intersects(Does::NETWORK | Does::PUBLISH) {
+            self.remember_downloads(start, first_path);
+        }
+        if meaning.prints != Prints::Unknown {
+            self.output = self.output_of(call, meaning.prints, setting.names_files);
+        } else if inner.is_none() || !call.options.is_empty() || parser != Parser::None {
+            self.output = Marks::UNKNOWN;
+        }
+        inner.map(|(id, _)| id)
+    }
+
+    fn report_call(&mut self, call: &Call<'a>, does: Does, why: &str, hits_vital: bool) {
+        let escalate = |mut does: Does| {
+            does.set(Does::CATASTROPHIC, does.contains(Does::CATASTROPHIC) || (hits_vital && does.contains(Does::DANGEROUS)));
+            does
+        };
+        let span = call.words[0].span.to(call.words[call.words.len() - 1].span);
+        self.report_effects(escalate(does), span, None, why);
+        if !call.inherited.is_empty() {
+            self.report_effects(call.inherited, span, None, "");
+        }
+        for given in call.options.iter().filter(|given| !given.option.does.is_empty()) {
+            let span = given.value.map_or(given.written.span, |(_, value)| value.span);
+            self.report_effects(escalate(given.option.does), span, Some(given.written.text), "");
+        }
+    }
+
+    /// Returns the directories that the options move the command to.
+    #[inline]
+    fn apply_options(&mut self, call: &Call<'a>, setting: &mut Setting<'a>) -> Directories {
+        let mut moved = self.directories;
+        for given in &call.options {
+            if let Some((Role::Chdir, value)) = given.value {
+                moved = self.descend(moved, &value);
+                // Programs differ on whether the paths in other options move too.
+                setting.directories = self.either_directory(moved, setting.directories);
+                self.out.update_command(|command| command.directories = moved);
+            }
+        }
+        for given in &call.options {
+            match given.value {
+                None | Some((Role::Text | Role::Number | Role::Pattern | Role::Chdir, _)) => {}
+                Some((role, value)) => {
+                    setting.option = Some(given.written.text);
+                    self.apply_role(role, value, call, setting);
+                }
+            }
+            if !given.command.is_empty() && call.entry.parser() != Parser::Find {
+                self.run_option_command(call, given.command, moved);
+            }
+        }
+        setting.option = None;
+        moved
+    }
+
+    #[inline]
+    fn apply_operands(
+        &mut self,
+        call: &mut Call<'a>,
+        meaning: &Meaning<'a>,
+        moved: Directories,
+        setting: &mut Setting<'a>,
+        first_word: usize,
+    ) -> Option<(u32, Does)> {
+        // In tar, each `-C` holds only for the operands after it.
+        if call.entry.parser() != Parser::Tar {
+            setting.directories = moved;
+        }
+        if call.entry.parser() == Parser::Env && !call.is_info {
+            return self.within(moved, |walker| walker.env(call));
+        }
+        let mut inner = None;
+        for roles in &meaning.operands {
+            let skipped = usize::from(roles.count != 0 && roles.get(0) == Role::Sed && has_bsd_suffix(call));
+            let (call, operands) = (&*call, &call.operands[skipped..]);
+            if operands.is_empty() && !moved.range().is_empty() && roles.iter().any(|role| role == Role::Read) {
+                self.check_directory_search(call, moved);
+            }
+            operands::assign(roles, operands, |position, role| {
+                let operand = operands[position];
+                let Some(role) = role else {
+                    if !(call.entry.is_inert() && operand.value.has(Marks::OPEN)) {
+                        let template = &"`{0}` is not known to take the operand `{1}`";
+                        let note = Note::new(FindingKind::UnknownOption, operand.value.span, template);
+                        self.out.note(note.subject(operand.value.text));
+                    }
+                    return true;
+                };
+                match role {
+                    Role::Text | Role::Number | Role::Pattern => {}
+                    Role::Command | Role::RemoteCommand => {
+                        if let Some(uncounted) = operands[..position].iter().find(|earlier| earlier.value.has(Marks::UNCOUNTED)) {
+                            self.report_unknown_command(&uncounted.value);
+                        }
+                        let words = &call.words[operand.index..];
+                        inner = self.within(setting.directories, |walker| walker.wrap(call, role, words, setting.does));
+                        setting.has_program = true;
+                        return false;
+                    }
+                    Role::Shell => {
+                        setting.has_program = true;
+                        let arguments = &call.words[operand.index + 1..];
+                        self.within(setting.directories, |walker| walker.run_shell(&operand.value, arguments));
+                    }
+                    _ => {
+                        let is_head = role == Role::Task || (role == Role::Script && !operand.value.is("-"));
+                        if is_head && call.entry.parser() != Parser::Tar {
+                            self.out.analysis.words[first_word + operand.index].usage = Usage::Head;
+                        }
+                        self.apply_role(role, operand.value, call, setting);
+                    }
+                }
+                true
+            });
+        }
+        inner
+    }
+
+    /// Runs `walk` with the shell in these directories.
+    #[inline]
+    pub(super) fn within<T>(&mut self, directories: Directories, walk: impl FnOnce(&mut Self) -> T) -> T {
+        if directories == self.directories {
+            return walk(self);
+        }
+        let (outer, kept) = (std::mem::replace(&mut self.directories, directories), self.earlier_directories.len());
+        let result = walk(self);
+        self.directories = outer;
+        self.earlier_directories.truncate(kept);
+        result
+    }
+
+    pub(super) fn apply_role(&mut self, role: Role, value: Value<'a>, call: &Call<'a>, setting: &mut Setting<'a>) {
+        setting.has_program |= matches!(role, Role::Shell | Role::Sql | Role::Code);
+        match role {
+            Role::Text | Role::Number | Role::Pattern | Role::Task => {}
+            Role::List | Role::Read | Role::Write | Role::Output | Role::Delete | Role::Into => {
+                setting.names_files = true;
+                self.file(role, value, call, setting);
+            }
+            Role::Chdir => {
+                setting.directories = self.descend(setting.directories, &value);
+                self.out.update_command(|command| command.directories = setting.directories);
+            }
+            Role::Filter => self.filter(&value),
+            Role::Revision => self.revision(&value, setting.directories),
+            Role::Url => self.url(&value, setting),
+            Role::Upload => {
+                if let Some(at) = value.text.find(['@', '<']).filter(|&at| !value.text[..at].contains([' ', '"', '{'])) {
+                    let file = value.tail(at + 1);
+                    let text = file.text.split(';').next().unwrap_or_default();
+                    self.read_path(&Value { text, ..file }, setting.directories);
+                }
+            }
+            Role::Assignment => self.export_word(&value),
+            Role::Variable => {
+                if let Some(name) = self.variable_name(&value) {
+                    self.report_assignment(name, value.span);
+                    let taints = self.input_taints(value.span) - Marks::TREE - Marks::VITAL;
+                    self.assign(name, Value::hole(Marks::UNKNOWN | taints), value.span);
+                }
+            }
+            Role::Config => self.git_config(&value),
+            Role::Lookup => self.show_variable(value.known().filter(|_| !value.has(Marks::SPLITS)), value.span),
+            Role::Command | Role::RemoteCommand => self.report_unknown_command(&value),
+            Role::Shell => self.within(setting.directories, |walker| walker.run_shell(&value, &[])),
+            Role::Sed => setting.sed.push(value),
+            Role::Awk | Role::Jq | Role::Sql => {
+                setting.has_awk |= role == Role::Awk;
+                self.small_language(role, &value, setting);
+            }
+            Role::Code => self.inline_code(&value),
+            Role::Script => self.run_script(&value, call, setting),
+        }
+    }
+
+    fn url(&mut self, url: &Value<'a>, setting: &mut Setting<'a>) {
+        if !setting.does.intersects(Does::NETWORK | Does::PUBLISH) {
+            let note = Note::new(FindingKind::Network, url.span, &"`{0}` contacts {1}");
+            self.out.note(note.subject(url.text).marked(excuses(setting.own)));
+        }
+        if url.text.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
+            let path = url.tail(5);
+            let text = path.text.strip_prefix("//localhost").unwrap_or(path.text);
+            self.read_path(&Value { text, ..path }.with(Marks::GLOB), setting.directories);
+        }
+        let address = url.text.split(['?', '#']).next().unwrap_or_default();
+        if address.ends_with(".sh") || address.ends_with(".py") {
+            self.downloads.insert(place::file_name(address));
+        }
+    }
+
+    pub(super) fn show_variable(&mut self, name: Option<&str>, span: crate::span::Span) {
+        let note = match name {
+            Some(name) if !sensitive::is_secret_variable(name) => return,
+            Some(name) => Note::new(FindingKind::Secret, span, &"`{0}` shows `{1}`, which looks like a secret").subject(name),
+            None => Note::new(FindingKind::Secret, span, &"`{0}` can show the environment, with any secrets in it"),
+        };
+        self.out.note(note);
+    }
+}
+
+/// `sed -i '' script file`: on BSD the empty word is the backup suffix. GNU takes it for the script,
+/// which leaves every file as it is unless `-n` empties them.
+fn has_bsd_suffix(call: &Call) -> bool {
+    call.operands.first().is_some_and(|first| first.value.is("")) && call.given("-i").is_some() && call.given("-n").is_none()
+}

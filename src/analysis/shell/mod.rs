@@ -1,0 +1,17 @@
+//! The meaning of the shell's own constructs.
+
+mod arithmetic;
+mod assignment;
+mod braces;
+mod directories;
+mod expansion;
+mod fields;
+mod flow;
+mod loops;
+mod parameter;
+mod redirection;
+mod simple;
+mod streams;
+mod variables;
+
+pub(super) use variables::Variables;

@@ -1,0 +1,74 @@
+//! Simple commands: assignments, words and redirections.
+
+use bumpalo::collections::Vec;
+
+use crate::analysis::FindingKind;
+use crate::analysis::recorder::Note;
+use crate::analysis::records::{FindingMarks, WordMarks};
+use crate::analysis::walker::Walker;
+use crate::syntax::ast::{Assignment, Joint, Part, Statement, Word};
+
+fn plain<'a>(word: &Word<'a>) -> Option<&'a str> {
+    match word.parts {
+        [Part::Literal(text)] => Some(text),
+        _ => None,
+    }
+}
+
+/// `name=…` as an argument of `export` and its kin, which is not split or matched to files.
+fn is_declared_assignment(word: &Word) -> bool {
+    let is_assignment = |text: &str| text.split_once('=').is_some_and(|(name, _)| crate::analysis::value::is_identifier(name));
+    matches!(word.parts, [Part::Literal(text), ..] if is_assignment(text))
+        && !word.parts.iter().any(|part| matches!(part, Part::Brace(_) | Part::Sequence(_)))
+}
+
+impl<'a> Walker<'a> {
+    #[inline]
+    pub(super) fn simple(
+        &mut self,
+        statement: &'a Statement<'a>,
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+    ) {
+        let Some(name) = words.first().map(plain) else {
+            assignments.iter().for_each(|assignment| self.bare_assignment(assignment));
+            self.redirect_all(statement.redirects);
+            self.output = WordMarks::UNKNOWN;
+            return;
+        };
+        let id = self.out.open_command(statement.span, self.parent);
+        let is_declaration =
+            matches!(name, Some("export" | "local" | "declare" | "typeset" | "readonly")) && !self.is_posix;
+        let tests_presence = matches!((name, words.len()), (Some("["), 4) | (Some("test"), 3))
+            && matches!(plain(&words[1]), Some("-n" | "-z"));
+        let mut values = Vec::with_capacity_in(words.len(), self.arena);
+        for word in words {
+            self.is_testing_presence = tests_presence;
+            if is_declaration && is_declared_assignment(word) {
+                values.push(self.expand_one(word));
+            } else {
+                self.expand(word, &mut values);
+            }
+        }
+        self.is_testing_presence = false;
+        for assignment in assignments {
+            self.leading_assignment(assignment, name == Some("read"));
+        }
+        let first_path = self.out.analysis.paths.len();
+        self.redirect_all(statement.redirects);
+        if self.function.is_some() && self.function == name && matches!(statement.joint, Joint::Pipe | Joint::Background) {
+            let template = &"`{0}` starts copies of itself without end: a fork bomb";
+            let note = Note::new(FindingKind::Dangerous, statement.span, template);
+            self.out.note(note.marked(FindingMarks::CATASTROPHIC));
+        }
+        let start = self.stretch();
+        self.invoke(values.into_bump_slice());
+        if !statement.redirects.is_empty() {
+            self.out.command = Some(id);
+            self.remember_downloads(start, first_path);
+            if statement.redirects.iter().any(super::redirection::may_mix_into_output) {
+                self.output = WordMarks::UNKNOWN;
+            }
+        }
+    }
+}

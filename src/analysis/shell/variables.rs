@@ -1,0 +1,103 @@
+//! What is known about shell variables at one point of the walk.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::records::WordMarks as Marks;
+use crate::analysis::value::Value;
+use crate::span::Span;
+
+#[derive(Default)]
+pub(in crate::analysis) struct Variables<'a> {
+    values: BTreeMap<&'a str, Value<'a>>,
+    /// Each change, with the value that it replaced.
+    changes: Vec<(&'a str, Option<Value<'a>>)>,
+    /// Exported by the command itself, so that later values reach programs too.
+    pub exported: BTreeSet<&'a str>,
+    /// A value that stands for each of `$0`, `$1` and so on, whatever `shift` does.
+    pub positional: Option<Value<'a>>,
+    is_distrusted: bool,
+}
+
+/// What a variable holds before the command sets it.
+fn inherited(name: &str) -> Value<'static> {
+    match name {
+        "HOME" => Value::literal("~", Span::default()).with(Marks::HOME),
+        "PWD" => Value::hole(Marks::ABSOLUTE | Marks::SOLID | Marks::FILLED),
+        "TMPDIR" => Value::hole(Marks::ABSOLUTE | Marks::SOLID),
+        "USER" | "LOGNAME" => Value::hole(Marks::SOLID),
+        "?" | "#" | "$" | "!" | "RANDOM" | "SECONDS" | "LINENO" | "PPID" | "UID" | "EUID"
+        | "BASHPID" | "EPOCHSECONDS" | "PIPESTATUS" => Value::hole(Marks::NUMBER),
+        _ => Value::unknown(),
+    }
+}
+
+/// Builtins and tests set these without being given their names.
+fn is_set_implicitly(name: &str) -> bool {
+    matches!(name, "_" | "REPLY" | "reply" | "OPTARG" | "MAPFILE" | "MATCH" | "match" | "COPROC")
+}
+
+impl<'a> Variables<'a> {
+    pub fn get(&self, name: &str) -> Value<'a> {
+        let is_positional = name.starts_with(|c: char| c.is_ascii_digit() || c == '@' || c == '*');
+        let value = if is_positional { self.positional } else { self.values.get(name).copied() };
+        match value {
+            Some(value) if self.is_distrusted || is_set_implicitly(name) => value.or(Value::unknown()),
+            Some(value) => value,
+            None => inherited(name),
+        }
+    }
+
+    pub fn is_set_here(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
+    pub fn set(&mut self, name: &'a str, value: Value<'a>) {
+        self.changes.push((name, self.values.insert(name, value)));
+    }
+
+    /// For an assignment that may not happen.
+    pub fn may_set(&mut self, name: &'a str, value: Value<'a>) {
+        self.set(name, value.or(self.get(name)));
+    }
+
+    /// From here on, code that the walk does not follow may change any variable at any time.
+    pub fn distrust(&mut self) {
+        self.is_distrusted = true;
+    }
+
+    pub fn is_distrusted(&self) -> bool {
+        self.is_distrusted
+    }
+
+    pub fn change_count(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// Undoes the changes after the first `kept`.
+    pub fn undo(&mut self, kept: usize) {
+        for (name, earlier) in self.changes.drain(kept..).rev() {
+            match earlier {
+                Some(value) => self.values.insert(name, value),
+                None => self.values.remove(name),
+            };
+        }
+    }
+
+    /// Makes each variable stand for every value that it has had since the first `kept` changes.
+    /// Returns whether that is more than it stood for then.
+    #[cold]
+    pub fn widen(&mut self, kept: usize) -> bool {
+        let mut originals = BTreeMap::new();
+        for (name, earlier) in self.changes.drain(kept..) {
+            originals.entry(name).or_insert(earlier);
+            if let Some(value) = self.values.get_mut(name) {
+                *value = value.or(earlier.unwrap_or_else(|| inherited(name)));
+            }
+        }
+        let has_grown = originals.iter().any(|(name, original)| {
+            !self.values[name].is_same(&original.unwrap_or_else(|| inherited(name)))
+        });
+        self.changes.extend(originals);
+        has_grown
+    }
+}

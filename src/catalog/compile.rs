@@ -1,0 +1,276 @@
+//! Validates definitions and compiles them to tables: at build time for the built-in catalog, and
+//! at run time for a user's.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::definition::{Definition, Definitions, FormDefinition};
+use super::layout::{
+    BUILT_IN, ConditionRecord, EntryRecord, FormRecord, Graft, OwnedTables, Slice, Slot,
+    SourceRecord, hash,
+};
+use super::notation;
+use super::vocabulary::{Does, Parser, Prints, Role, Style};
+
+/// Finds a built-in entry, for a user's entries to build on.
+pub type Base<'a> = &'a dyn Fn(&str) -> Option<(u32, Definition)>;
+
+/// An entry's name and what is wrong with it.
+pub type Fault = (String, String);
+
+/// Names and their targets.
+type Names = BTreeMap<String, u32>;
+
+pub fn compile(definitions: &Definitions, base: Base) -> Result<OwnedTables, Fault> {
+    let ids = definitions.keys().map(String::as_str).zip(0..).collect();
+    let mut compiler = Compiler {
+        definitions,
+        base,
+        ids,
+        tables: OwnedTables::default(),
+        interned: HashMap::new(),
+        option_lists: HashMap::new(),
+        children: BTreeMap::new(),
+    };
+    for (name, definition) in definitions {
+        compiler.register(name, definition).map_err(|cause| (name.clone(), cause))?;
+    }
+    for (name, definition) in definitions {
+        let entry = compiler.entry(name, definition).map_err(|cause| (name.clone(), cause))?;
+        compiler.tables.entries.push(entry);
+    }
+    let programs = compiler.children.remove("").unwrap_or_default();
+    compiler.tables.programs = compiler.hash_table(&programs);
+    Ok(compiler.tables)
+}
+
+struct Compiler<'a> {
+    definitions: &'a Definitions,
+    base: Base<'a>,
+    ids: HashMap<&'a str, u32>,
+    tables: OwnedTables,
+    interned: HashMap<String, Slice>,
+    /// Each list of options is compiled once, so that all its users see the same option ids.
+    option_lists: HashMap<Vec<String>, Names>,
+    children: BTreeMap<&'a str, Names>,
+}
+
+fn append<T>(table: &mut Vec<T>, records: impl IntoIterator<Item = T>) -> Slice {
+    let start = table.len();
+    table.extend(records);
+    Slice { start: start as u32, length: (table.len() - start) as u32 }
+}
+
+fn append_text(buffer: &mut String, text: &str) -> Slice {
+    let start = buffer.len() as u32;
+    buffer.push_str(text);
+    Slice { start, length: text.len() as u32 }
+}
+
+impl<'a> Compiler<'a> {
+    fn intern(&mut self, text: &str) -> Slice {
+        let buffer = &mut self.tables.text;
+        *self.interned.entry(text.to_owned()).or_insert_with(|| append_text(buffer, text))
+    }
+
+    fn find(&self, name: &str) -> Result<(u32, Definition), String> {
+        match self.definitions.get(name) {
+            Some(definition) => Ok((self.ids[name], definition.clone())),
+            None => (self.base)(name)
+                .map(|(id, definition)| (id | BUILT_IN, definition))
+                .ok_or_else(|| format!("there is no entry `{name}`")),
+        }
+    }
+
+    /// Files the entry under its parent.
+    fn register(&mut self, name: &'a str, definition: &Definition) -> Result<(), String> {
+        if name.split(' ').any(str::is_empty) {
+            return Err("a name is words separated by single spaces".into());
+        }
+        let target = self.target(name, definition)?;
+        let toml = toml::to_string_pretty(definition).map_err(|error| error.to_string())?;
+        let toml = append_text(&mut self.tables.source_text, &toml);
+        let source = SourceRecord { name: self.intern(name), toml, entry: self.ids[name] };
+        self.tables.sources.push(source);
+        if name.starts_with('@') {
+            let options = definition.options.clone();
+            let is_set = *definition == Definition { options, ..Definition::default() };
+            return if is_set { Ok(()) } else { Err("an option set holds only `options`".into()) };
+        }
+        let (parent, word) = name.rsplit_once(' ').unwrap_or(("", name));
+        let parent_id = if parent.is_empty() { 0 } else { self.parent_id(parent)? };
+        for word in definition.aliases.iter().map(String::as_str).chain([word]) {
+            if word.is_empty() || word.contains(' ') {
+                return Err(format!("the alias `{word}` is not one word"));
+            }
+            if parent_id & BUILT_IN != 0 {
+                let slot = Slot { name: self.intern(word), target };
+                self.tables.grafts.push(Graft { parent: parent_id & !BUILT_IN, slot });
+            } else if self.children.entry(parent).or_default().insert(word.into(), target).is_some()
+            {
+                return Err(format!("another entry is also named `{word}`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn parent_id(&self, parent: &str) -> Result<u32, String> {
+        match self.find(parent)? {
+            (id, Definition { like: None, .. }) => Ok(id),
+            _ => Err(format!("`{parent}` is `like` another entry, so it cannot have subcommands")),
+        }
+    }
+
+    fn target(&self, name: &str, definition: &Definition) -> Result<u32, String> {
+        let Some(other) = &definition.like else { return Ok(self.ids[name]) };
+        let Definition { like, aliases, examples, .. } = definition.clone();
+        if *definition != (Definition { like, aliases, examples, ..Definition::default() }) {
+            return Err("only `aliases` and `examples` can stand beside `like`".into());
+        }
+        match self.find(other)? {
+            (id, Definition { like: None, .. }) if !other.starts_with('@') => Ok(id),
+            _ => Err(format!("`{other}` is itself a `like` or an option set")),
+        }
+    }
+
+    fn entry(&mut self, name: &str, definition: &Definition) -> Result<EntryRecord, String> {
+        if definition.like.is_some() {
+            return Ok(EntryRecord::default());
+        }
+        let mut style = Style::Gnu;
+        let mut options = Names::new();
+        let mut info = definition.info.clone();
+        let ancestors = name.match_indices(' ').map(|(end, _)| &name[..end]);
+        for level in ancestors.chain([name]) {
+            let (_, level) = self.find(level)?;
+            style = level.style.as_deref().map_or(Ok(style), Style::parse)?;
+            options.extend(self.options(&level.global)?);
+            info.extend(level.help);
+        }
+        for set in &definition.r#use {
+            let (_, set) = self.find(&format!("@{}", set.trim_start_matches('@')))?;
+            options.extend(self.options(&set.options)?);
+        }
+        options.extend(self.options(&definition.options)?);
+        if definition.inert {
+            self.check_inert(&options)?;
+        }
+        let stdin = definition.stdin.as_deref().map_or(Ok(Role::Text), Role::parse)?;
+        if !matches!(stdin, Role::Text | Role::Shell | Role::Code | Role::Sql) {
+            return Err("`stdin` is shell, code or sql".into());
+        }
+        let forms = definition.forms.iter().map(|form| self.form(form, &options));
+        let forms = forms.collect::<Result<Vec<_>, _>>()?;
+        let subcommands = self.children.remove(name).unwrap_or_default();
+        let (option_slots, subcommand_slots) =
+            (self.hash_table(&options), self.hash_table(&subcommands));
+        Ok(EntryRecord {
+            options: append(&mut self.tables.slots, option_slots),
+            subcommands: append(&mut self.tables.slots, subcommand_slots),
+            forms: append(&mut self.tables.forms, forms),
+            info: self.intern(&info.join(" ")),
+            why: self.intern(&definition.why),
+            does: Does::parse(&definition.does)?,
+            always: Does::parse(&definition.always)?,
+            operands: notation::operands(&definition.operands)?,
+            style: style as u8,
+            parser: Parser::parse(&definition.parser)? as u8,
+            prints: Prints::parse(&definition.prints)? as u8,
+            stdin: stdin as u8,
+            inert: definition.inert.into(),
+            subcommand_first: definition.subcommand_first.into(),
+            has_dash_subcommand: subcommands.keys().any(|word| word.starts_with('-')).into(),
+            padding: 0,
+        })
+    }
+
+    fn check_inert(&self, options: &Names) -> Result<(), String> {
+        let active = options.iter().find(|&(_, &id)| {
+            let option = &self.tables.options[id as usize];
+            option.does.intersects(Does::EFFECTS - Does::SECRET)
+                || !option.values.iter().all(Role::is_passive)
+        });
+        active.map_or(Ok(()), |(name, _)| Err(format!("it is `inert`, but `{name}` has an effect")))
+    }
+
+    fn options(&mut self, list: &[String]) -> Result<Names, String> {
+        if let Some(names) = self.option_lists.get(list) {
+            return Ok(names.clone());
+        }
+        let mut names = Names::new();
+        for written in list {
+            let (spellings, record) = notation::option(written)
+                .map_err(|cause| format!("option \"{written}\": {cause}"))?;
+            let id = append(&mut self.tables.options, [record]).start;
+            for spelling in spellings {
+                if names.insert(spelling.clone(), id).is_some() {
+                    return Err(format!("option `{spelling}` is listed twice"));
+                }
+            }
+        }
+        self.option_lists.insert(list.to_vec(), names.clone());
+        Ok(names)
+    }
+
+    fn form(&mut self, form: &FormDefinition, options: &Names) -> Result<FormRecord, String> {
+        use ConditionRecord as Condition;
+        let mut conditions = Vec::new();
+        for (test, items) in [(Condition::WITH, &form.with), (Condition::WITHOUT, &form.without)] {
+            for item in items {
+                let (names, patterns) = item.split_once(['=', '~']).unwrap_or((item, ""));
+                let some_use = item[names.len()..].starts_with('~').into();
+                let ids = names.split('|').map(|name| {
+                    let id = options.get(name).copied();
+                    id.ok_or_else(|| format!("a form names `{name}`, which is not an option here"))
+                });
+                let ids = ids.collect::<Result<Vec<_>, _>>()?;
+                let subject = append(&mut self.tables.option_lists, ids);
+                conditions.push(Condition { test, subject, patterns: self.intern(patterns), some_use });
+            }
+        }
+        if let Some(count) = &form.count {
+            let subject = notation::count(count)?;
+            conditions.push(Condition { test: Condition::COUNT, subject, ..Condition::default() });
+        }
+        let tests =
+            [(Condition::ANY, &form.any), (Condition::ALL, &form.all), (Condition::FIRST, &form.first)];
+        for (test, patterns) in tests {
+            if let Some(patterns) = patterns {
+                let patterns = self.intern(patterns);
+                conditions.push(Condition { test, patterns, ..Condition::default() });
+            }
+        }
+        if conditions.is_empty() {
+            return Err("a form needs a condition".into());
+        }
+        if form.does.is_none() && form.operands.is_none() && form.prints.is_none() {
+            return Err("a form needs `does`, `operands` or `prints`".into());
+        }
+        Ok(FormRecord {
+            conditions: append(&mut self.tables.conditions, conditions),
+            why: self.intern(&form.why),
+            does: Does::parse(form.does.as_deref().unwrap_or_default())?,
+            operands: notation::operands(form.operands.as_deref().unwrap_or_default())?,
+            prints: Prints::parse(form.prints.as_deref().unwrap_or_default())? as u8,
+            sets_does: form.does.is_some().into(),
+            sets_operands: form.operands.is_some().into(),
+            sets_prints: form.prints.is_some().into(),
+        })
+    }
+
+    /// At most half full, so that a search always ends.
+    fn hash_table(&mut self, names: &Names) -> Vec<Slot> {
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let size = (names.len() * 2).next_power_of_two();
+        let mut slots = vec![Slot::default(); size];
+        for (name, &target) in names {
+            let mut place = hash(name.as_bytes()) % size;
+            while slots[place].name.length != 0 {
+                place = (place + 1) % size;
+            }
+            slots[place] = Slot { name: self.intern(name), target };
+        }
+        slots
+    }
+}

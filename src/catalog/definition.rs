@@ -1,0 +1,58 @@
+//! Catalog entries as they are written in TOML.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Entries by name.
+pub type Definitions = BTreeMap<String, Definition>;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A struct whose keys are all optional, and left out when they have their default.
+macro_rules! table {
+    ($name:ident { $($field:ident: $type:ty),* $(,)? }) => {
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        pub struct $name {
+            $(#[serde(skip_serializing_if = "is_default")] pub $field: $type),*
+        }
+    };
+}
+
+table!(Definition {
+    aliases: Vec<String>,
+    like: Option<String>,
+    style: Option<String>,
+    parser: String,
+    does: String,
+    always: String,
+    why: String,
+    inert: bool,
+    subcommand_first: bool,
+    prints: String,
+    stdin: Option<String>,
+    operands: String,
+    info: Vec<String>,
+    help: Vec<String>,
+    r#use: Vec<String>,
+    global: Vec<String>,
+    options: Vec<String>,
+    forms: Vec<FormDefinition>,
+    examples: BTreeMap<String, Vec<String>>,
+});
+
+table!(FormDefinition {
+    with: Vec<String>,
+    without: Vec<String>,
+    count: Option<String>,
+    any: Option<String>,
+    all: Option<String>,
+    first: Option<String>,
+    does: Option<String>,
+    why: String,
+    operands: Option<String>,
+    prints: Option<String>,
+});

@@ -1,0 +1,73 @@
+//! Questions about one compiled entry.
+
+use super::layout::{ConditionRecord, EntryRecord, FormRecord, OptionRecord, Slice};
+use super::tables::Tables;
+use super::vocabulary::{Parser, Role, Style};
+
+/// A program or subcommand.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub(super) tables: &'a Tables<'a>,
+    pub record: &'a EntryRecord,
+}
+
+impl<'a> Entry<'a> {
+    pub fn style(self) -> Style {
+        Style::from_byte(self.record.style)
+    }
+
+    pub fn parser(self) -> Parser {
+        Parser::from_byte(self.record.parser)
+    }
+
+    pub fn stdin(self) -> Option<Role> {
+        Some(Role::from_byte(self.record.stdin)).filter(|&role| role != Role::Text)
+    }
+
+    pub fn is_inert(self) -> bool {
+        self.record.inert != 0
+    }
+
+    pub fn has_subcommands(self) -> bool {
+        self.record.subcommands.length != 0
+    }
+
+    pub fn subcommand_names(self) -> impl Iterator<Item = &'a str> {
+        self.tables.names(self.record.subcommands).map(|(name, _)| name)
+    }
+
+    /// Whether the word alone only prints a version or help.
+    pub fn is_info(self, word: &str) -> bool {
+        !word.is_empty() && self.text(self.record.info).split(' ').any(|info| info == word)
+    }
+
+    #[inline]
+    pub fn option(self, spelling: &[u8]) -> Option<&'a OptionRecord> {
+        let slots = &self.tables.slots[self.record.options.range()];
+        Some(&self.tables.options[self.tables.search(slots, spelling)? as usize])
+    }
+
+    /// Every spelling of every option.
+    pub fn options(self) -> impl Iterator<Item = (&'a str, &'a OptionRecord)> {
+        let names = self.tables.names(self.record.options);
+        names.map(|(name, id)| (name, &self.tables.options[id as usize]))
+    }
+
+    pub fn forms(self) -> &'a [FormRecord] {
+        &self.tables.forms[self.record.forms.range()]
+    }
+
+    pub fn conditions(self, form: &FormRecord) -> &'a [ConditionRecord] {
+        &self.tables.conditions[form.conditions.range()]
+    }
+
+    /// Whether a `with` or `without` condition names the option.
+    pub fn names_option(self, condition: &ConditionRecord, option: &OptionRecord) -> bool {
+        let ids = &self.tables.option_lists[condition.subject.range()];
+        ids.iter().any(|&id| std::ptr::eq(&self.tables.options[id as usize], option))
+    }
+
+    pub fn text(self, slice: Slice) -> &'a str {
+        self.tables.text(slice)
+    }
+}

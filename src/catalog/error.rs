@@ -1,0 +1,27 @@
+//! What is wrong with a user's catalog.
+
+use std::fmt;
+
+/// A catalog that could not be loaded. Its message names the line or the entry, and the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CatalogError(String);
+
+impl CatalogError {
+    pub(crate) fn in_entry(name: &str, cause: &str) -> Self {
+        Self(crate::visible(&format!("entry `{name}`: {cause}")).into_owned())
+    }
+
+    pub(crate) fn in_toml(error: &toml::de::Error, text: &str) -> Self {
+        let before = error.span().and_then(|span| text.get(..span.start));
+        let place = before.map(|before| format!("line {}: ", before.split('\n').count()));
+        Self(format!("{}{}", place.unwrap_or_default(), crate::visible(error.message())))
+    }
+}
+
+impl fmt::Display for CatalogError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for CatalogError {}

@@ -1,0 +1,168 @@
+//! The compiled tables. They hold offsets and no pointers, so the built-in ones cost nothing at
+//! start-up: no parsing and no relocation.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::vocabulary::Does;
+
+/// A range of the text or of another table.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Slice {
+    pub start: u32,
+    pub length: u32,
+}
+
+impl Slice {
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
+    }
+}
+
+/// A place in an open-addressed hash table of names. An empty name marks a free one.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Slot {
+    pub name: Slice,
+    pub target: u32,
+}
+
+/// Set in the target of a user's slot that leads to a built-in entry.
+pub const BUILT_IN: u32 = 1 << 31;
+
+/// FNV-1a, folded so that the low bits see every byte.
+#[inline]
+pub fn hash(name: &[u8]) -> usize {
+    let step = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let hash = name.iter().fold(0x811c_9dc5, step);
+    (hash ^ (hash >> 15)) as usize
+}
+
+/// The spelling under which `-<number>` is stored. No command can hold it.
+pub const NUMBER_OPTION: &str = "-\0";
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct EntryRecord {
+    pub options: Slice,
+    pub subcommands: Slice,
+    pub forms: Slice,
+    /// The `info` and `help` words, separated by spaces.
+    pub info: Slice,
+    pub why: Slice,
+    pub does: Does,
+    pub always: Does,
+    pub operands: Roles,
+    pub style: u8,
+    pub parser: u8,
+    pub prints: u8,
+    /// A role; `text` where standard input is not run.
+    pub stdin: u8,
+    pub inert: u8,
+    pub subcommand_first: u8,
+    pub has_dash_subcommand: u8,
+    pub padding: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Roles {
+    pub roles: [u8; 6],
+    pub count: u8,
+    /// One more than the position of the role that repeats; 0 for none.
+    pub repeating: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct OptionRecord {
+    pub does: Does,
+    pub values: Roles,
+    /// The value may be absent, and is never the next word.
+    pub optional: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct FormRecord {
+    pub conditions: Slice,
+    pub why: Slice,
+    pub does: Does,
+    pub operands: Roles,
+    pub prints: u8,
+    pub sets_does: u8,
+    pub sets_operands: u8,
+    pub sets_prints: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct ConditionRecord {
+    /// One of the constants below.
+    pub test: u32,
+    /// A range of `option_lists`, or for `COUNT` the range of counts itself.
+    pub subject: Slice,
+    /// Wildcard patterns separated by `|`.
+    pub patterns: Slice,
+    /// One use of the option with a matching value is enough.
+    pub some_use: u32,
+}
+
+impl ConditionRecord {
+    pub const WITH: u32 = 0;
+    pub const WITHOUT: u32 = 1;
+    pub const COUNT: u32 = 2;
+    pub const ANY: u32 = 3;
+    pub const ALL: u32 = 4;
+    pub const FIRST: u32 = 5;
+}
+
+/// A user's subcommand of a built-in entry.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Graft {
+    pub parent: u32,
+    pub slot: Slot,
+}
+
+/// An entry as written, for `classify catalog` and for users' entries that build on it.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct SourceRecord {
+    pub name: Slice,
+    /// A range of `source_text`.
+    pub toml: Slice,
+    pub entry: u32,
+}
+
+/// Calls `$apply!` with the name and record type of every table.
+macro_rules! for_each_table {
+    ($apply:ident) => {
+        $apply!(
+            programs: Slot,
+            slots: Slot,
+            entries: EntryRecord,
+            options: OptionRecord,
+            forms: FormRecord,
+            conditions: ConditionRecord,
+            option_lists: u32,
+            grafts: Graft,
+            sources: SourceRecord
+        );
+    };
+}
+pub(crate) use for_each_table;
+
+macro_rules! define_tables {
+    ($($name:ident: $record:ty),*) => {
+        /// What the compiler yields.
+        #[derive(Debug, Default)]
+        pub struct OwnedTables {
+            pub text: String,
+            pub source_text: String,
+            $(pub $name: Vec<$record>),*
+        }
+    };
+}
+for_each_table!(define_tables);

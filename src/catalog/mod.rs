@@ -1,0 +1,93 @@
+//! What is known about programs: an allowlist, written as data. See `docs/catalog.md`.
+
+mod compile;
+pub mod definition;
+mod entry;
+mod error;
+pub mod layout;
+pub mod notation;
+mod tables;
+mod vocabulary;
+
+use std::sync::LazyLock;
+
+use definition::{Definition, Definitions};
+pub use entry::Entry;
+pub use error::CatalogError;
+use layout::{BUILT_IN, OwnedTables, SourceRecord};
+use tables::Tables;
+pub use vocabulary::{Does, Parser, Prints, Role, Style};
+
+static BUILT_IN_TABLES: LazyLock<Tables<'static>> = LazyLock::new(Tables::built_in);
+
+/// A user's own entries.
+#[derive(Debug)]
+pub struct UserCatalog {
+    pub definitions: Definitions,
+    tables: OwnedTables,
+}
+
+impl UserCatalog {
+    pub fn compile(definitions: Definitions) -> Result<Self, CatalogError> {
+        let tables = compile::compile(&definitions, &|name| {
+            let sources = BUILT_IN_TABLES.sources;
+            let position = sources.binary_search_by_key(&name, |source| BUILT_IN_TABLES.text(source.name));
+            let source = &sources[position.ok()?];
+            Some((source.entry, read_source(source)?))
+        });
+        let tables = tables.map_err(|(name, cause)| CatalogError::in_entry(&name, &cause))?;
+        Ok(Self { definitions, tables })
+    }
+}
+
+fn read_source(source: &SourceRecord) -> Option<Definition> {
+    toml::from_str(&BUILT_IN_TABLES.source_text[source.toml.range()]).ok()
+}
+
+/// The built-in entries as they were written.
+#[cfg(any(feature = "cli", feature = "unstable", test))]
+pub fn built_in_definitions() -> impl Iterator<Item = (String, Definition)> {
+    let sources = BUILT_IN_TABLES.sources.iter();
+    sources.filter_map(|source| Some((BUILT_IN_TABLES.text(source.name).into(), read_source(source)?)))
+}
+
+/// The built-in entries, under those of a user.
+pub struct Catalog<'a> {
+    built_in: &'a Tables<'a>,
+    user: Option<Tables<'a>>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(user: Option<&'a UserCatalog>) -> Self {
+        Self { built_in: &BUILT_IN_TABLES, user: user.map(|user| Tables::of(&user.tables)) }
+    }
+
+    #[inline]
+    pub fn program(&'a self, name: &str) -> Option<Entry<'a>> {
+        let search = |tables: &'a Tables<'a>| {
+            Some(self.entry(tables, tables.search(tables.programs, name.as_bytes())?))
+        };
+        self.user.as_ref().and_then(search).or_else(|| search(self.built_in))
+    }
+
+    #[inline]
+    pub fn subcommand(&'a self, parent: Entry<'a>, name: &str) -> Option<Entry<'a>> {
+        if let Some(user) = &self.user {
+            let graft = user.grafts.iter().find(|graft| {
+                let entry = &self.built_in.entries[graft.parent as usize];
+                std::ptr::eq(entry, parent.record) && user.text(graft.slot.name) == name
+            });
+            if let Some(graft) = graft {
+                return Some(self.entry(user, graft.slot.target));
+            }
+        }
+        let slots = &parent.tables.slots[parent.record.subcommands.range()];
+        Some(self.entry(parent.tables, parent.tables.search(slots, name.as_bytes())?))
+    }
+
+    #[inline]
+    fn entry(&self, tables: &'a Tables<'a>, target: u32) -> Entry<'a> {
+        let tables = if target & BUILT_IN == 0 { tables } else { self.built_in };
+        Entry { tables, record: &tables.entries[(target & !BUILT_IN) as usize] }
+    }
+}
