@@ -1,7 +1,11 @@
 //! Decides whether a shell command that a coding agent proposes is safe to run.
 
 mod analysis;
+mod catalog;
 mod classifier;
+#[cfg(any(feature = "cli", test))]
+mod examples;
+mod quote;
 mod languages;
 mod policy;
 mod resolve;
@@ -18,6 +22,7 @@ pub mod cli;
 pub mod unstable;
 
 pub use analysis::{Access, Analysis, Class, Command, Finding, FindingKind, PathUse};
+pub use catalog::CatalogError;
 pub use classifier::Classifier;
 pub use policy::{
     Context, DecidedBy, DeciderKind, Decision, Grants, Mode, Policy, PolicyError, Scope, ScopeKind,

@@ -2,6 +2,7 @@
 //! no part of the library's API.
 
 mod batch;
+mod catalog;
 mod check;
 mod corpus;
 mod judge;
@@ -33,6 +34,8 @@ enum Action {
     Check(check::Check),
     /// Score a corpus: commands in text, JSON, tables, shell histories or agents' transcripts
     Batch(batch::Batch),
+    /// Show what is known about a command
+    Catalog(catalog::Catalog),
     /// Show the syntax tree of a command
     Parse(parse::Parse),
 }
@@ -42,6 +45,7 @@ impl Action {
         match self {
             Self::Check(check) => check.run(),
             Self::Batch(batch) => batch.run(),
+            Self::Catalog(catalog) => catalog.run(),
             Self::Parse(parse) => parse.run(),
         }
     }
