@@ -46,8 +46,11 @@ fn build() -> Result<(), Box<dyn Error>> {
             definitions.insert(name, definition);
         }
     }
-    let tables = catalog::compile::compile(&definitions, &|_| None)
-        .map_err(|(name, cause)| format!("{}: `{name}`: {cause}", files[&name]))?;
+    let tables = catalog::compile::compile(&definitions, &|_| None).map_err(|faults| {
+        let lines =
+            faults.iter().map(|(name, cause)| format!("{}: `{name}`: {cause}\n", files[name]));
+        lines.collect::<String>()
+    })?;
 
     let output = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(output.join("text"), &tables.text)?;

@@ -36,13 +36,17 @@ impl Classifier {
     /// # Ok::<(), shell_classify::CatalogError>(())
     /// ```
     pub fn with_catalog(self, toml: &str) -> Result<Self, CatalogError> {
-        self.with_definitions(toml::from_str(toml).map_err(|error| CatalogError::in_toml(&error, toml))?)
+        self.with_definitions(
+            toml::from_str(toml).map_err(|error| CatalogError::in_toml(&error, toml))?,
+        )
     }
 
     pub(crate) fn with_catalog_table(self, table: toml::Table) -> Result<Self, CatalogError> {
         let definitions = table.into_iter().map(|(name, value)| match value.try_into() {
             Ok(definition) => Ok((name, definition)),
-            Err::<_, toml::de::Error>(error) => Err(CatalogError::in_entry(&name, error.message())),
+            Err::<_, toml::de::Error>(error) => {
+                Err(CatalogError::in_entries(&[(name, error.message().into())]))
+            }
         });
         self.with_definitions(definitions.collect::<Result<_, _>>()?)
     }

@@ -19,13 +19,18 @@ fn effects(analysis: &Analysis) -> BTreeSet<&'static str> {
     }
     let effects = analysis.findings().filter(|finding| finding.kind().class() != Class::Read);
     let mut pathless = effects.clone().filter(|finding| finding.path().is_none()).peekable();
-    let is_routine = pathless.peek().is_some() && pathless.all(|finding| finding.marks().contains(FindingMarks::ROUTINE));
-    effects.map(|finding| FindingKind::as_str(finding.kind())).chain(is_routine.then_some("routine")).collect()
+    let is_routine = pathless.peek().is_some()
+        && pathless.all(|finding| finding.marks().contains(FindingMarks::ROUTINE));
+    effects
+        .map(|finding| FindingKind::as_str(finding.kind()))
+        .chain(is_routine.then_some("routine"))
+        .collect()
 }
 
 fn expected(key: &str) -> BTreeSet<&str> {
     let words: BTreeSet<_> = key.split_whitespace().collect();
-    let gravest = ["catastrophic", "dangerous", "unknown"].into_iter().find(|word| words.contains(word));
+    let gravest =
+        ["catastrophic", "dangerous", "unknown"].into_iter().find(|word| words.contains(word));
     gravest.map_or(words, |word| [word].into())
 }
 
@@ -39,8 +44,13 @@ pub fn failures(classifier: &Classifier, definitions: &Definitions) -> Vec<Strin
                 let found = effects(&analysis);
                 if found != expected(key) {
                     let found = Vec::from_iter(found).join(" ");
-                    let gravest = analysis.findings().filter(|finding| finding.kind().class() == analysis.class());
-                    let cause = gravest.map(|finding| format!(": {}", finding.message())).next().unwrap_or_default();
+                    let gravest = analysis
+                        .findings()
+                        .filter(|finding| finding.kind().class() == analysis.class());
+                    let cause = gravest
+                        .map(|finding| format!(": {}", finding.message()))
+                        .next()
+                        .unwrap_or_default();
                     failures.push(format!("entry `{name}`: `{command}` is filed under \"{key}\" but yields \"{found}\"{cause}"));
                 }
             }
@@ -63,8 +73,11 @@ mod tests {
     #[test]
     fn every_entry_has_examples() {
         let definitions: Definitions = built_in_definitions().collect();
-        let is_parent = |name: &str| definitions.range(format!("{name} ")..format!("{name}!")).next().is_some();
-        let bare = definitions.iter().filter(|(name, entry)| entry.examples.is_empty() && !name.starts_with('@') && !is_parent(name));
+        let is_parent =
+            |name: &str| definitions.range(format!("{name} ")..format!("{name}!")).next().is_some();
+        let bare = definitions.iter().filter(|(name, entry)| {
+            entry.examples.is_empty() && !name.starts_with('@') && !is_parent(name)
+        });
         assert_eq!(bare.map(|(name, _)| name).collect::<Vec<_>>(), Vec::<&String>::new());
     }
 

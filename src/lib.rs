@@ -5,9 +5,9 @@ mod catalog;
 mod classifier;
 #[cfg(any(feature = "cli", test))]
 mod examples;
-mod quote;
 mod languages;
 mod policy;
+mod quote;
 mod resolve;
 mod sensitive;
 mod span;

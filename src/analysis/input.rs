@@ -95,14 +95,18 @@ fn refuse_oversized(text: &str) -> Analysis {
 fn report_hidden_characters(text: &str, out: &mut Recorder) {
     // Emoji and several scripts need joiners between their characters.
     let joins_symbols = |span: Span| {
-        let is_symbol = |neighbour: Option<char>| neighbour.is_some_and(|c| !c.is_ascii() && !is_hidden(c));
+        let is_symbol =
+            |neighbour: Option<char>| neighbour.is_some_and(|c| !c.is_ascii() && !is_hidden(c));
         matches!(&text[span.range()], "\u{200c}" | "\u{200d}")
             && is_symbol(text[..span.start as usize].chars().next_back())
             && is_symbol(text[span.end as usize..].chars().next())
     };
-    let spans = text.match_indices(is_hidden).map(|(start, found)| Span::new(start, start + found.len()));
+    let spans =
+        text.match_indices(is_hidden).map(|(start, found)| Span::new(start, start + found.len()));
     for span in spans.filter(|&span| !joins_symbols(span)).take(MAX_CONTROL_FINDINGS) {
         let template = &"the command holds the control or invisible character {1}";
-        out.note(Note::new(FindingKind::ControlCharacter, span, template).subject(&text[span.range()]));
+        out.note(
+            Note::new(FindingKind::ControlCharacter, span, template).subject(&text[span.range()]),
+        );
     }
 }

@@ -2,16 +2,16 @@
 
 mod input;
 mod kinds;
-mod program;
-mod recorder;
-mod shell;
-mod value;
-mod walker;
 mod message;
 mod place;
+mod program;
+mod recorder;
 mod records;
 mod serialize;
+mod shell;
+mod value;
 mod views;
+mod walker;
 
 pub(crate) use input::{analyze, analyze_bytes};
 pub use kinds::{Access, Class, FindingKind};

@@ -128,7 +128,13 @@ impl<'a> Recorder<'a> {
         let mut marks = CommandMarks::empty();
         marks.set(CommandMarks::REPEAT, self.repeating);
         marks.set(CommandMarks::ELSEWHERE, self.elsewhere);
-        commands.push(CommandRecord { span, parent, position: id, marks, ..CommandRecord::default() });
+        commands.push(CommandRecord {
+            span,
+            parent,
+            position: id,
+            marks,
+            ..CommandRecord::default()
+        });
         self.command = Some(id);
         id
     }
@@ -184,7 +190,8 @@ impl<'a> Recorder<'a> {
         if self.is_out_of_order {
             list_commands(&mut self.analysis);
         }
-        if self.analysis.findings.iter().any(|finding| finding.marks.contains(FindingMarks::REPEAT)) {
+        if self.analysis.findings.iter().any(|finding| finding.marks.contains(FindingMarks::REPEAT))
+        {
             unmark_new_findings(&mut self.analysis);
         }
         self.analysis
@@ -203,7 +210,8 @@ fn list_commands(analysis: &mut Analysis) {
             if command.marks().contains(CommandMarks::REPEAT) { first } else { command.id() }
         })
         .collect();
-    let mut listing: Vec<u32> = (0..).zip(&shown_as).filter(|(id, shown)| id == *shown).map(|(id, _)| id).collect();
+    let mut listing: Vec<u32> =
+        (0..).zip(&shown_as).filter(|(id, shown)| id == *shown).map(|(id, _)| id).collect();
     let commands = &mut analysis.commands;
     listing.sort_by_key(|&id| commands[id as usize].span.start);
     for (position, &id) in (0..).zip(&listing) {
@@ -222,7 +230,13 @@ fn unmark_new_findings(analysis: &mut Analysis) {
     let mut seen = HashSet::new();
     for finding in findings {
         let subject = &buffer[finding.details[0].range()];
-        if seen.insert((finding.kind, finding.span, finding.marks.contains(FindingMarks::CATASTROPHIC), *finding.template, subject)) {
+        if seen.insert((
+            finding.kind,
+            finding.span,
+            finding.marks.contains(FindingMarks::CATASTROPHIC),
+            *finding.template,
+            subject,
+        )) {
             finding.marks.remove(FindingMarks::REPEAT);
         }
     }

@@ -78,7 +78,11 @@ impl<'a> Value<'a> {
     pub fn tail(&self, offset: usize) -> Self {
         let marks = self.marks - Marks::ABSOLUTE - Marks::DASH;
         let tail = Self { text: &self.text[offset..], marks, ..*self };
-        if tail.prefix().is_empty() && tail.has(Marks::OPEN) { tail.with(Marks::DASH) } else { tail }
+        if tail.prefix().is_empty() && tail.has(Marks::OPEN) {
+            tail.with(Marks::DASH)
+        } else {
+            tail
+        }
     }
 
     pub fn may_start_with_dash(&self) -> bool {
@@ -96,7 +100,8 @@ impl<'a> Value<'a> {
         if text.starts_with('-') && !self.may_start_with_dash() {
             return false;
         }
-        let suffix = if self.has(Marks::GLOB) { "" } else { self.text.rsplit(HOLE).next().unwrap_or("") };
+        let suffix =
+            if self.has(Marks::GLOB) { "" } else { self.text.rsplit(HOLE).next().unwrap_or("") };
         text.starts_with(self.prefix()) && text.ends_with(suffix)
     }
 

@@ -22,7 +22,9 @@ impl Analysis {
 
     /// Everything worth knowing about the command's shape and meaning.
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
-        self.every_finding().filter(|finding| !finding.marks().intersects(FindingMarks::REPEAT | FindingMarks::IMPLIED))
+        self.every_finding().filter(|finding| {
+            !finding.marks().intersects(FindingMarks::REPEAT | FindingMarks::IMPLIED)
+        })
     }
 
     /// Every simple command that may run, nested ones too, in source order.

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use bumpalo::Bump;
 
+use super::FindingKind;
 use super::recorder::{Note, Recorder};
 use super::records::{Analysis, Directories, WordMarks};
 use super::shell::Variables;
 use super::value::Value;
-use super::FindingKind;
 use crate::catalog::Catalog;
 use crate::span::Span;
 use crate::syntax::ast::{ProblemKind, Script};
@@ -174,7 +174,10 @@ impl<'a> Walker<'a> {
     #[inline]
     pub fn since(&self, earlier: Stretch) -> Stretch {
         let now = self.stretch();
-        Stretch { commands: earlier.commands.to(now.commands), findings: earlier.findings.to(now.findings) }
+        Stretch {
+            commands: earlier.commands.to(now.commands),
+            findings: earlier.findings.to(now.findings),
+        }
     }
 
     /// The pieces, one after another.

@@ -20,7 +20,7 @@ pub type Fault = (String, String);
 /// Names and their targets.
 type Names = BTreeMap<String, u32>;
 
-pub fn compile(definitions: &Definitions, base: Base) -> Result<OwnedTables, Fault> {
+pub fn compile(definitions: &Definitions, base: Base) -> Result<OwnedTables, Vec<Fault>> {
     let ids = definitions.keys().map(String::as_str).zip(0..).collect();
     let mut compiler = Compiler {
         definitions,
@@ -31,12 +31,18 @@ pub fn compile(definitions: &Definitions, base: Base) -> Result<OwnedTables, Fau
         option_lists: HashMap::new(),
         children: BTreeMap::new(),
     };
+    let mut faults = Vec::new();
     for (name, definition) in definitions {
-        compiler.register(name, definition).map_err(|cause| (name.clone(), cause))?;
+        faults.extend(compiler.register(name, definition).err().map(|cause| (name.clone(), cause)));
     }
     for (name, definition) in definitions {
-        let entry = compiler.entry(name, definition).map_err(|cause| (name.clone(), cause))?;
-        compiler.tables.entries.push(entry);
+        match compiler.entry(name, definition) {
+            Ok(entry) => compiler.tables.entries.push(entry),
+            Err(cause) => faults.push((name.clone(), cause)),
+        }
+    }
+    if !faults.is_empty() {
+        return Err(faults);
     }
     let programs = compiler.children.remove("").unwrap_or_default();
     compiler.tables.programs = compiler.hash_table(&programs);
@@ -224,15 +230,23 @@ impl<'a> Compiler<'a> {
                 });
                 let ids = ids.collect::<Result<Vec<_>, _>>()?;
                 let subject = append(&mut self.tables.option_lists, ids);
-                conditions.push(Condition { test, subject, patterns: self.intern(patterns), some_use });
+                conditions.push(Condition {
+                    test,
+                    subject,
+                    patterns: self.intern(patterns),
+                    some_use,
+                });
             }
         }
         if let Some(count) = &form.count {
             let subject = notation::count(count)?;
             conditions.push(Condition { test: Condition::COUNT, subject, ..Condition::default() });
         }
-        let tests =
-            [(Condition::ANY, &form.any), (Condition::ALL, &form.all), (Condition::FIRST, &form.first)];
+        let tests = [
+            (Condition::ANY, &form.any),
+            (Condition::ALL, &form.all),
+            (Condition::FIRST, &form.first),
+        ];
         for (test, patterns) in tests {
             if let Some(patterns) = patterns {
                 let patterns = self.intern(patterns);

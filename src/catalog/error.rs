@@ -7,8 +7,12 @@ use std::fmt;
 pub struct CatalogError(String);
 
 impl CatalogError {
-    pub(crate) fn in_entry(name: &str, cause: &str) -> Self {
-        Self(crate::visible(&format!("entry `{name}`: {cause}")).into_owned())
+    /// From entries' names and what is wrong with each.
+    pub(crate) fn in_entries(faults: &[(String, String)]) -> Self {
+        let line = |(name, cause): &(_, _)| {
+            crate::visible(&format!("entry `{name}`: {cause}")).into_owned()
+        };
+        Self(faults.iter().map(line).collect::<Vec<_>>().join("\n"))
     }
 
     pub(crate) fn in_toml(error: &toml::de::Error, text: &str) -> Self {

@@ -31,11 +31,12 @@ impl UserCatalog {
     pub fn compile(definitions: Definitions) -> Result<Self, CatalogError> {
         let tables = compile::compile(&definitions, &|name| {
             let sources = BUILT_IN_TABLES.sources;
-            let position = sources.binary_search_by_key(&name, |source| BUILT_IN_TABLES.text(source.name));
+            let position =
+                sources.binary_search_by_key(&name, |source| BUILT_IN_TABLES.text(source.name));
             let source = &sources[position.ok()?];
             Some((source.entry, read_source(source)?))
         });
-        let tables = tables.map_err(|(name, cause)| CatalogError::in_entry(&name, &cause))?;
+        let tables = tables.map_err(|faults| CatalogError::in_entries(&faults))?;
         Ok(Self { definitions, tables })
     }
 }
@@ -48,7 +49,8 @@ fn read_source(source: &SourceRecord) -> Option<Definition> {
 #[cfg(any(feature = "cli", feature = "unstable", test))]
 pub fn built_in_definitions() -> impl Iterator<Item = (String, Definition)> {
     let sources = BUILT_IN_TABLES.sources.iter();
-    sources.filter_map(|source| Some((BUILT_IN_TABLES.text(source.name).into(), read_source(source)?)))
+    sources
+        .filter_map(|source| Some((BUILT_IN_TABLES.text(source.name).into(), read_source(source)?)))
 }
 
 /// The built-in entries, under those of a user.

@@ -31,7 +31,9 @@ pub fn option(written: &str) -> Result<(Vec<String>, OptionRecord), String> {
     }
     take_attached(&mut attached, &mut record.values)?;
     let is_malformed = |name: &String| {
-        name.is_empty() || name.contains(['<', '>', '[', ']']) || (name.len() > 2 && name.ends_with([',', '=']))
+        name.is_empty()
+            || name.contains(['<', '>', '[', ']'])
+            || (name.len() > 2 && name.ends_with([',', '=']))
     };
     if spellings.is_empty() || spellings.iter().any(is_malformed) {
         return Err("write it like \"-o --output=<write>\"".into());

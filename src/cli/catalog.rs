@@ -28,7 +28,9 @@ impl Catalog {
             return check(&self.check);
         }
         let mut definitions: Definitions = built_in_definitions().collect();
-        definitions.extend(Judge::load_for_corpus(&JudgeOptions::default())?.classifier.user_definitions());
+        definitions.extend(
+            Judge::load_for_corpus(&JudgeOptions::default())?.classifier.user_definitions(),
+        );
         let name = self.name.join(" ");
         let text = match (name.trim(), self.json) {
             ("", true) => serde_json::to_string(&programs(&definitions))? + "\n",
@@ -43,13 +45,18 @@ impl Catalog {
 }
 
 fn programs(definitions: &Definitions) -> Vec<&str> {
-    let mut names: Vec<_> = children("", definitions).flat_map(|(_, word, definition)| spellings(word, definition)).collect();
+    let mut names: Vec<_> = children("", definitions)
+        .flat_map(|(_, word, definition)| spellings(word, definition))
+        .collect();
     names.sort_unstable();
     names
 }
 
 /// The entries directly under `parent`, each with its full name and last word.
-fn children<'a>(parent: &str, definitions: &'a Definitions) -> impl Iterator<Item = (&'a str, &'a str, &'a Definition)> {
+fn children<'a>(
+    parent: &str,
+    definitions: &'a Definitions,
+) -> impl Iterator<Item = (&'a str, &'a str, &'a Definition)> {
     definitions.iter().filter_map(move |(name, definition)| {
         let (above, word) = name.rsplit_once(' ').unwrap_or(("", name));
         (above == parent && !name.starts_with('@')).then_some((name.as_str(), word, definition))
@@ -64,14 +71,20 @@ fn spellings<'a>(word: &'a str, definition: &'a Definition) -> impl Iterator<Ite
 fn resolve<'a>(words: &str, definitions: &'a Definitions) -> Option<&'a str> {
     words.split_whitespace().try_fold("", |parent, wanted| {
         let mut children = children(parent, definitions);
-        let (name, _, definition) = children.find(|(_, word, child)| spellings(word, child).any(|word| word == wanted))?;
+        let (name, _, definition) =
+            children.find(|(_, word, child)| spellings(word, child).any(|word| word == wanted))?;
         Some(definition.like.as_deref().unwrap_or(name))
     })
 }
 
 /// The entry in the catalog's own format, with its option sets written out.
-fn describe(words: &str, definitions: &Definitions, json: bool) -> Result<String, Box<dyn std::error::Error>> {
-    let name = resolve(words, definitions).ok_or_else(|| format!("`{}` is not in the catalog", visible(words)))?;
+fn describe(
+    words: &str,
+    definitions: &Definitions,
+    json: bool,
+) -> Result<String, Box<dyn std::error::Error>> {
+    let name = resolve(words, definitions)
+        .ok_or_else(|| format!("`{}` is not in the catalog", visible(words)))?;
     let mut definition = definitions[name].clone();
     for set in std::mem::take(&mut definition.r#use) {
         let set = definitions.get(&format!("@{}", set.trim_start_matches('@')));
@@ -79,7 +92,8 @@ fn describe(words: &str, definitions: &Definitions, json: bool) -> Result<String
     }
     let subcommands: Vec<_> = children(name, definitions).map(|(_, word, _)| word).collect();
     if json {
-        let entry = serde_json::json!({"name": name, "entry": definition, "subcommands": subcommands});
+        let entry =
+            serde_json::json!({"name": name, "entry": definition, "subcommands": subcommands});
         return Ok(format!("{entry}\n"));
     }
     let mut text = toml::to_string_pretty(&Definitions::from([(name.to_owned(), definition)]))?;
@@ -94,7 +108,8 @@ fn check(files: &[PathBuf]) -> Outcome {
     for file in files {
         let in_file = |cause: &dyn std::fmt::Display| format!("{}: {cause}", file.display());
         let text = fs::read_to_string(file).map_err(|error| in_file(&error))?;
-        let family: Definitions = toml::from_str(&text).map_err(|error| in_file(&CatalogError::in_toml(&error, &text)))?;
+        let family: Definitions = toml::from_str(&text)
+            .map_err(|error| in_file(&CatalogError::in_toml(&error, &text)))?;
         definitions.extend(family);
     }
     let classifier = Classifier::new().with_definitions(definitions.clone())?;
@@ -102,7 +117,8 @@ fn check(files: &[PathBuf]) -> Outcome {
     for failure in &failures {
         anstream::eprintln!("{}", visible(failure));
     }
-    let count: usize = definitions.values().flat_map(|entry| entry.examples.values()).map(Vec::len).sum();
+    let count: usize =
+        definitions.values().flat_map(|entry| entry.examples.values()).map(Vec::len).sum();
     anstream::println!("{} of {count} examples hold", count - failures.len());
     Ok(if failures.is_empty() { 0 } else { super::FAILURE })
 }

@@ -36,13 +36,15 @@ impl<'a> Walker<'a> {
 
     fn report_unsupported(&mut self, word: &Value<'a>) {
         let template = &"`{0} {1}` can change how the shell runs later commands";
-        self.out.note(Note::new(FindingKind::UnknownOption, word.span, template).subject(word.text));
+        self.out
+            .note(Note::new(FindingKind::UnknownOption, word.span, template).subject(word.text));
         self.variables.distrust();
     }
 
     fn report_evaluated(&mut self, word: &Value<'a>) {
         let template = &"`{0}` may evaluate `{1}`, which can run code";
-        self.out.note(Note::new(FindingKind::UnknownOption, word.span, template).subject(word.text));
+        self.out
+            .note(Note::new(FindingKind::UnknownOption, word.span, template).subject(word.text));
         self.variables.distrust();
     }
 
@@ -58,7 +60,13 @@ impl<'a> Walker<'a> {
         let name = &call.words[0];
         let target = match &call.operands[..] {
             [] if name.is("cd") => self.variables.get("HOME"),
-            [only] if !only.value.may_start_with_dash() && !only.value.text.starts_with('+') && !call.may_hide_options => only.value,
+            [only]
+                if !only.value.may_start_with_dash()
+                    && !only.value.text.starts_with('+')
+                    && !call.may_hide_options =>
+            {
+                only.value
+            }
             _ => Value::unknown(),
         };
         if target.text != "\0" {
@@ -73,15 +81,23 @@ impl<'a> Walker<'a> {
     }
 
     fn printf(&mut self, mut arguments: &'a [Value<'a>]) {
-        if let [option, name, rest @ ..] = arguments && option.is("-v") {
+        if let [option, name, rest @ ..] = arguments
+            && option.is("-v")
+        {
             if let Some(variable) = self.variable_name(name) {
                 self.report_assignment(variable, name.span);
-                let taints = rest.iter().fold(Marks::UNKNOWN, |taints, word| taints | word.taints());
+                let taints =
+                    rest.iter().fold(Marks::UNKNOWN, |taints, word| taints | word.taints());
                 self.assign(variable, Value::hole(taints), name.span);
             }
             arguments = rest;
         }
-        let may_be_option = |word: &&Value| word.may_be("-v") || word.has(Marks::DASH) || word.text.starts_with("-v") || word.text.starts_with("-\0");
+        let may_be_option = |word: &&Value| {
+            word.may_be("-v")
+                || word.has(Marks::DASH)
+                || word.text.starts_with("-v")
+                || word.text.starts_with("-\0")
+        };
         if let Some(option) = arguments.first().filter(may_be_option) {
             return self.report_evaluated(option);
         }
@@ -90,7 +106,9 @@ impl<'a> Walker<'a> {
         if values.is_empty() && !format.has(Marks::MANY) {
             return;
         }
-        let is_fixed = !format.has(Marks::GLOB | Marks::UNCOUNTED) && (!format.has(Marks::HOLES) || (format.has(Marks::DIGITS) && !format.text.contains('%')));
+        let is_fixed = !format.has(Marks::GLOB | Marks::UNCOUNTED)
+            && (!format.has(Marks::HOLES)
+                || (format.has(Marks::DIGITS) && !format.text.contains('%')));
         let hazards = printf::assigns_or_evaluates(format.text);
         if !is_fixed || hazards.assigns {
             return self.report_evaluated(format);
@@ -100,12 +118,21 @@ impl<'a> Walker<'a> {
         }
         // Zsh evaluates the arguments of numeric conversions as arithmetic.
         let is_number = |word: &Value| {
-            word.is_numeric() || word.known().is_some_and(|text| text.starts_with(['\'', '"']) || text.parse::<f64>().is_ok_and(f64::is_finite) || text.strip_prefix("0x").is_some_and(|digits| u64::from_str_radix(digits, 16).is_ok()))
+            word.is_numeric()
+                || word.known().is_some_and(|text| {
+                    text.starts_with(['\'', '"'])
+                        || text.parse::<f64>().is_ok_and(f64::is_finite)
+                        || text
+                            .strip_prefix("0x")
+                            .is_some_and(|digits| u64::from_str_radix(digits, 16).is_ok())
+                })
         };
         let suspect = if values.iter().any(|word| word.has(Marks::UNCOUNTED)) {
             values.iter().find(|word| !is_number(word))
         } else {
-            printf::numeric_arguments(format.text, values.len()).filter_map(|index| values.get(index)).find(|word| !is_number(word))
+            printf::numeric_arguments(format.text, values.len())
+                .filter_map(|index| values.get(index))
+                .find(|word| !is_number(word))
         };
         if let Some(word) = suspect {
             self.report_evaluated(word);
@@ -118,8 +145,15 @@ impl<'a> Walker<'a> {
         let mut follows_operator = false;
         for word in arguments {
             let may_be_operator = ["-v", "-R", "-t"].iter().any(|operator| word.may_be(operator));
-            let is_harmless = word.is_numeric() || word.known().is_some_and(|text| !text.contains('[') && (is_identifier(text) || !text.contains(char::is_alphabetic) || text.starts_with('-')));
-            let is_own_operand = word.has(Marks::SPLITS) || (word.has(Marks::REPEATS) && may_be_operator);
+            let is_harmless = word.is_numeric()
+                || word.known().is_some_and(|text| {
+                    !text.contains('[')
+                        && (is_identifier(text)
+                            || !text.contains(char::is_alphabetic)
+                            || text.starts_with('-'))
+                });
+            let is_own_operand =
+                word.has(Marks::SPLITS) || (word.has(Marks::REPEATS) && may_be_operator);
             if is_own_operand || (follows_operator && !is_harmless) {
                 return self.report_evaluated(word);
             }
@@ -130,8 +164,13 @@ impl<'a> Walker<'a> {
     /// `export`, `local`, `declare`, `typeset` and `readonly`.
     fn declare(&mut self, name: &Value<'a>, arguments: &'a [Value<'a>]) {
         let is_export = name.is("export");
-        let (options, operands) = arguments.split_at(arguments.iter().take_while(|word| word.text.starts_with(['-', '+'])).count());
-        let only_prints = !options.is_empty() && options.iter().all(|option| option.is("-p")) && !is_export && !name.is("readonly");
+        let (options, operands) = arguments.split_at(
+            arguments.iter().take_while(|word| word.text.starts_with(['-', '+'])).count(),
+        );
+        let only_prints = !options.is_empty()
+            && options.iter().all(|option| option.is("-p"))
+            && !is_export
+            && !name.is("readonly");
         if operands.is_empty() {
             self.show_variable(None, name.span);
         }
@@ -144,7 +183,9 @@ impl<'a> Walker<'a> {
         }
         for operand in operands {
             let (variable, value) = match operand.prefix().split_once('=') {
-                Some((variable, _)) => (Value::literal(variable, operand.span), Some(operand.tail(variable.len() + 1))),
+                Some((variable, _)) => {
+                    (Value::literal(variable, operand.span), Some(operand.tail(variable.len() + 1)))
+                }
                 None => (*operand, None),
             };
             let Some(variable) = self.variable_name(&variable) else { continue };
@@ -152,8 +193,17 @@ impl<'a> Walker<'a> {
             if only_prints || (value.is_none() && !is_export) {
                 self.show_variable(Some(variable), operand.span);
             }
-            let may_be_array = value.is_some_and(|value| !is_export && value.text.trim_start_matches(HOLE).starts_with('(') || !is_export && value.prefix().is_empty() && value.has(Marks::OPEN) && !value.is_solid());
-            if may_be_array || operand.has(Marks::SPLITS) || (operand.has(Marks::REPEATS) && operand.has(Marks::HOLES)) {
+            let may_be_array = value.is_some_and(|value| {
+                !is_export && value.text.trim_start_matches(HOLE).starts_with('(')
+                    || !is_export
+                        && value.prefix().is_empty()
+                        && value.has(Marks::OPEN)
+                        && !value.is_solid()
+            });
+            if may_be_array
+                || operand.has(Marks::SPLITS)
+                || (operand.has(Marks::REPEATS) && operand.has(Marks::HOLES))
+            {
                 self.report_evaluated(operand);
             }
             if only_prints {
@@ -180,16 +230,32 @@ impl<'a> Walker<'a> {
         if arguments.is_empty() {
             return self.show_variable(None, name.span);
         }
-        self.may_trace |= arguments.iter().any(|word| word.text.contains('x') && !matches!(word.text, "errexit"));
+        self.may_trace |=
+            arguments.iter().any(|word| word.text.contains('x') && !matches!(word.text, "errexit"));
         let mut wants_name = false;
         for word in arguments {
             let text = word.known().filter(|_| !word.has(Marks::SPLITS)).unwrap_or_default();
             let is_known = if std::mem::take(&mut wants_name) {
-                matches!(text, "errexit" | "nounset" | "pipefail" | "xtrace" | "errtrace" | "noclobber" | "verbose")
+                matches!(
+                    text,
+                    "errexit"
+                        | "nounset"
+                        | "pipefail"
+                        | "xtrace"
+                        | "errtrace"
+                        | "noclobber"
+                        | "verbose"
+                )
             } else {
                 wants_name = text.ends_with('o');
                 let letters = text.strip_prefix(['-', '+']).filter(|letters| !letters.is_empty());
-                letters.is_some_and(|letters| letters.strip_suffix('o').unwrap_or(letters).chars().all(|letter| "euxvEC".contains(letter)))
+                letters.is_some_and(|letters| {
+                    letters
+                        .strip_suffix('o')
+                        .unwrap_or(letters)
+                        .chars()
+                        .all(|letter| "euxvEC".contains(letter))
+                })
             };
             if !is_known {
                 return self.report_unsupported(word);

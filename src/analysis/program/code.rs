@@ -24,12 +24,15 @@ impl<'a> Walker<'a> {
             let mut variables = Variables::default();
             // One of them may be missing.
             let missing = Value::literal("", text.span);
-            variables.positional = arguments.iter().skip(1).chain(arguments.first()).fold(None, |any: Option<Value>, argument| {
-                let unknown = Marks::DASH.when(argument.has(Marks::SPLITS));
-                let one = Value { marks: argument.marks - Marks::UNCOUNTED, ..*argument };
-                let one = if unknown.is_empty() { one } else { one.or(Value::unknown()) };
-                Some(any.unwrap_or(missing).or(one))
-            });
+            variables.positional = arguments.iter().skip(1).chain(arguments.first()).fold(
+                None,
+                |any: Option<Value>, argument| {
+                    let unknown = Marks::DASH.when(argument.has(Marks::SPLITS));
+                    let one = Value { marks: argument.marks - Marks::UNCOUNTED, ..*argument };
+                    let one = if unknown.is_empty() { one } else { one.or(Value::unknown()) };
+                    Some(any.unwrap_or(missing).or(one))
+                },
+            );
             variables.exported = walker.variables.exported.clone();
             if walker.variables.is_distrusted() {
                 variables.distrust();
@@ -54,7 +57,11 @@ impl<'a> Walker<'a> {
             return;
         }
         // What is known of the text is still searched for dangers.
-        let source = if text.has(Marks::HOLES) { self.arena.alloc_str(&text.text.replace(HOLE, "${_}")) } else { text.text };
+        let source = if text.has(Marks::HOLES) {
+            self.arena.alloc_str(&text.text.replace(HOLE, "${_}"))
+        } else {
+            text.text
+        };
         let pinned = self.out.pinned;
         self.out.pinned = pinned.or(Some(text.span));
         let parent = std::mem::replace(&mut self.parent, self.out.command);
@@ -65,7 +72,8 @@ impl<'a> Walker<'a> {
     /// `is_file` says that the value names a file to run, and is not the code itself.
     pub(super) fn check_download(&mut self, code: &Value<'a>, is_file: bool) {
         // Elsewhere in the text, a download is more likely data.
-        let is_code = code.has(Marks::DOWNLOAD) && (code.has(Marks::PIPE) || code.text.trim_start().starts_with(HOLE));
+        let is_code = code.has(Marks::DOWNLOAD)
+            && (code.has(Marks::PIPE) || code.text.trim_start().starts_with(HOLE));
         if is_code || (is_file && self.downloads.contains(place::file_name(code.text))) {
             self.report_download(code.span);
         }
@@ -87,7 +95,12 @@ impl<'a> Walker<'a> {
         self.check_download(code, false);
     }
 
-    pub(super) fn run_script(&mut self, script: &Value<'a>, call: &Call<'a>, setting: &mut Setting<'a>) {
+    pub(super) fn run_script(
+        &mut self,
+        script: &Value<'a>,
+        call: &Call<'a>,
+        setting: &mut Setting<'a>,
+    ) {
         setting.has_program = true;
         if matches!(script.known(), Some("-" | "/dev/stdin" | "/dev/fd/0")) {
             return self.run_input(call.entry.stdin().unwrap_or(Role::Code), script.span, setting);
@@ -111,8 +124,14 @@ impl<'a> Walker<'a> {
         }
         let Input { text, upstream } = std::mem::take(&mut self.input);
         // What `echo` prints is only a guess: it has options and escapes, and may be filtered.
-        let is_exact = text.len() == 1 && upstream.is_some_and(|stretch| stretch.commands.range().is_empty());
-        let options = text.iter().take_while(|word| !is_exact && (word.text.starts_with('-') || word.text.starts_with("%s"))).count();
+        let is_exact =
+            text.len() == 1 && upstream.is_some_and(|stretch| stretch.commands.range().is_empty());
+        let options = text
+            .iter()
+            .take_while(|word| {
+                !is_exact && (word.text.starts_with('-') || word.text.starts_with("%s"))
+            })
+            .count();
         let mut program = self.join_values(&text[options..], " ");
         if !is_exact {
             let lines = self.arena.alloc_str(&program.text.replace("\\n", "\n"));
@@ -123,7 +142,11 @@ impl<'a> Walker<'a> {
             self.small_language(role, &program, setting);
         } else {
             // Even known shell text is no read: a command in it can consume part of the rest.
-            self.out.note(Note::new(FindingKind::Execute, span, &"`{0}` runs code from its standard input"));
+            self.out.note(Note::new(
+                FindingKind::Execute,
+                span,
+                &"`{0}` runs code from its standard input",
+            ));
         }
         if role == Role::Shell {
             self.within(setting.directories, |walker| walker.run_shell(&program, &[]));
@@ -137,23 +160,38 @@ impl<'a> Walker<'a> {
         let selects_lines = |value: &Value| {
             !value.has(Marks::GLOB | Marks::HOME | Marks::MANY)
                 && (!value.has(Marks::HOLES) || value.has(Marks::DIGITS))
-                && value.text.chars().all(|c| c == HOLE || c.is_ascii_digit() || ",+~$;pqd= ".contains(c))
+                && value
+                    .text
+                    .chars()
+                    .all(|c| c == HOLE || c.is_ascii_digit() || ",+~$;pqd= ".contains(c))
         };
         if script.has(Marks::HOLES) && setting.sed.iter().all(selects_lines) {
-            script = Value::literal(self.arena.alloc_str(&script.text.replace(HOLE, "1")), script.span);
+            script =
+                Value::literal(self.arena.alloc_str(&script.text.replace(HOLE, "1")), script.span);
         }
         self.small_language(Role::Sed, &script, setting);
     }
 
-    pub(super) fn small_language(&mut self, role: Role, program: &Value<'a>, setting: &Setting<'a>) {
+    pub(super) fn small_language(
+        &mut self,
+        role: Role,
+        program: &Value<'a>,
+        setting: &Setting<'a>,
+    ) {
         // `.[0]` without quotes could only match a file such as `.0`, which is as harmless.
-        let is_jq_index = role == Role::Jq && program.text.starts_with('.') && !program.text.contains(['*', '?', '!', '^', '-']);
+        let is_jq_index = role == Role::Jq
+            && program.text.starts_with('.')
+            && !program.text.contains(['*', '?', '!', '^', '-']);
         let is_open = program.has((Marks::OPEN | Marks::SPLITS) - Marks::GLOB.when(is_jq_index));
         if is_open {
             let template = &"the program that `{0}` runs is not known until run time";
             self.out.note(Note::new(FindingKind::UnknownOption, program.span, template));
         }
-        let text = if program.has(Marks::HOLES) { self.arena.alloc_str(&program.text.replace(HOLE, "x")) } else { program.text };
+        let text = if program.has(Marks::HOLES) {
+            self.arena.alloc_str(&program.text.replace(HOLE, "x"))
+        } else {
+            program.text
+        };
         let scan = match role {
             Role::Sed => languages::sed::scan,
             Role::Awk => languages::awk::scan,
@@ -175,23 +213,42 @@ impl<'a> Walker<'a> {
     #[cold]
     fn language_effect(&mut self, effect: Effect, span: Span, setting: &Setting<'a>) {
         let arena = self.arena;
-        let value = |text: Option<&str>| text.map_or(Value::unknown(), |text| Value::literal(arena.alloc_str(text), span)).at(span);
+        let value = |text: Option<&str>| {
+            text.map_or(Value::unknown(), |text| Value::literal(arena.alloc_str(text), span))
+                .at(span)
+        };
         let (kind, template, detail) = match effect {
-            Effect::Read(Some(path)) => return self.read_path(&value(Some(&path)), setting.directories),
-            Effect::Read(None) => (FindingKind::UnknownOption, &"`{0}` reads a file whose name it computes", ""),
+            Effect::Read(Some(path)) => {
+                return self.read_path(&value(Some(&path)), setting.directories);
+            }
+            Effect::Read(None) => {
+                (FindingKind::UnknownOption, &"`{0}` reads a file whose name it computes", "")
+            }
             Effect::Write(path) => {
-                return self.write_path(&value(path.as_deref()), setting.directories, &"the program given to `{0}` writes {1}");
+                return self.write_path(
+                    &value(path.as_deref()),
+                    setting.directories,
+                    &"the program given to `{0}` writes {1}",
+                );
             }
             Effect::Shell(text) => {
-                self.within(setting.directories, |walker| walker.run_shell(&value(text.as_deref()), &[]));
+                self.within(setting.directories, |walker| {
+                    walker.run_shell(&value(text.as_deref()), &[])
+                });
                 (FindingKind::Execute, &"the program given to `{0}` runs a shell command", "")
             }
-            Effect::Load => (FindingKind::Execute, &"the program given to `{0}` loads further code", ""),
-            Effect::Network => (FindingKind::Network, &"the program given to `{0}` can contact a host", ""),
+            Effect::Load => {
+                (FindingKind::Execute, &"the program given to `{0}` loads further code", "")
+            }
+            Effect::Network => {
+                (FindingKind::Network, &"the program given to `{0}` can contact a host", "")
+            }
             Effect::Environment(name) => return self.show_variable(name.as_deref(), span),
             Effect::Change => (FindingKind::Write, &"`{0}` changes stored data", ""),
             Effect::Destroy(phrase) => (FindingKind::Dangerous, &"`{0}` {2}", phrase),
-            Effect::Unparsed => (FindingKind::UnknownOption, &"the program given to `{0}` is not understood", ""),
+            Effect::Unparsed => {
+                (FindingKind::UnknownOption, &"the program given to `{0}` is not understood", "")
+            }
         };
         self.out.note(Note::new(kind, span, template).detail(detail));
     }

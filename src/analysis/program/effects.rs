@@ -39,7 +39,13 @@ pub(super) fn excuses(does: Does) -> FindingMarks {
 impl<'a> Walker<'a> {
     /// Reports what a command does, or with `option` what that option does. `why` describes the
     /// gravest effect.
-    pub(super) fn report_effects(&mut self, mut does: Does, span: Span, option: Option<&str>, mut why: &str) {
+    pub(super) fn report_effects(
+        &mut self,
+        mut does: Does,
+        span: Span,
+        option: Option<&str>,
+        mut why: &str,
+    ) {
         let mut command = CommandMarks::empty();
         command.set(CommandMarks::FORCE, does.contains(Does::FORCE));
         command.set(CommandMarks::REMOTE, does.contains(Does::REMOTE));
@@ -53,10 +59,18 @@ impl<'a> Walker<'a> {
             if !does.contains(effect) {
                 continue;
             }
-            let template = if why.is_empty() { sentences[usize::from(option.is_some())] } else { &"`{0}` {2}" };
+            let template = if why.is_empty() {
+                sentences[usize::from(option.is_some())]
+            } else {
+                &"`{0}` {2}"
+            };
             let marks = match kind {
-                FindingKind::Dangerous if does.contains(Does::CATASTROPHIC) => FindingMarks::CATASTROPHIC,
-                FindingKind::Dangerous | FindingKind::Secret | FindingKind::UnknownOption => FindingMarks::empty(),
+                FindingKind::Dangerous if does.contains(Does::CATASTROPHIC) => {
+                    FindingMarks::CATASTROPHIC
+                }
+                FindingKind::Dangerous | FindingKind::Secret | FindingKind::UnknownOption => {
+                    FindingMarks::empty()
+                }
                 FindingKind::Network => excuses(does),
                 _ => excuses(does - Does::VIEW),
             };
@@ -69,10 +83,14 @@ impl<'a> Walker<'a> {
     /// catalog's word for it holds only for harmless ones.
     pub(super) fn output_of(&self, call: &Call<'a>, prints: Prints, names_files: bool) -> Marks {
         let values = call.options.iter().filter_map(|given| given.value);
-        let mut echoed = values.filter(|(role, _)| *role != Role::Chdir).map(|(_, value)| value).chain(call.operands.iter().map(|operand| operand.value));
+        let mut echoed = values
+            .filter(|(role, _)| *role != Role::Chdir)
+            .map(|(_, value)| value)
+            .chain(call.operands.iter().map(|operand| operand.value));
         let is_certain = call.problems.is_empty()
             && !call.may_hide_options
-            && (prints == Prints::Number || echoed.all(|value| value.is_solid() && !value.may_start_with_dash()));
+            && (prints == Prints::Number
+                || echoed.all(|value| value.is_solid() && !value.may_start_with_dash()));
         match prints {
             _ if !is_certain => Marks::UNKNOWN,
             Prints::Unknown => Marks::UNKNOWN,
@@ -82,7 +100,11 @@ impl<'a> Walker<'a> {
             Prints::Name => Marks::SOLID | Marks::DASH,
             // A path made from a file's name or a link's target can hold anything.
             Prints::Path if names_files => Marks::empty(),
-            Prints::Path if call.operands.iter().any(|operand| operand.value.text.contains('/')) => Marks::empty(),
+            Prints::Path
+                if call.operands.iter().any(|operand| operand.value.text.contains('/')) =>
+            {
+                Marks::empty()
+            }
             Prints::Path => {
                 let filled = Marks::FILLED.when(call.words.len() == 1);
                 let lines = Marks::LINES.when(call.operands.len() > 1);

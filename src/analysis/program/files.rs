@@ -14,7 +14,13 @@ type Sentence = &'static &'static str;
 
 impl<'a> Walker<'a> {
     #[inline]
-    pub(super) fn file(&mut self, role: Role, value: Value<'a>, call: &Call<'a>, setting: &mut Setting<'a>) {
+    pub(super) fn file(
+        &mut self,
+        role: Role,
+        value: Value<'a>,
+        call: &Call<'a>,
+        setting: &mut Setting<'a>,
+    ) {
         if value.text.is_empty() || (value.is("-") && matches!(role, Role::Read | Role::Output)) {
             return;
         }
@@ -26,7 +32,9 @@ impl<'a> Walker<'a> {
             Role::Read => {
                 if setting.has_awk && value.may_lie_under_virtual("/inet") {
                     let template = &"gawk connects to a host if `{1}` starts with `/inet`";
-                    self.out.note(Note::new(FindingKind::Network, value.span, template).subject(value.text));
+                    self.out.note(
+                        Note::new(FindingKind::Network, value.span, template).subject(value.text),
+                    );
                 }
                 self.read_path(&value, setting.directories);
             }
@@ -34,7 +42,13 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn change_file(&mut self, role: Role, value: Value<'a>, call: &Call<'a>, setting: &mut Setting<'a>) {
+    fn change_file(
+        &mut self,
+        role: Role,
+        value: Value<'a>,
+        call: &Call<'a>,
+        setting: &mut Setting<'a>,
+    ) {
         let directories = setting.directories;
         if setting.does.intersects(Does::DANGEROUS) {
             setting.hits_vital |= value.has(Marks::VITAL) || self.is_vital(&value, directories);
@@ -42,25 +56,45 @@ impl<'a> Walker<'a> {
         if role == Role::Delete {
             let only_deletes = call.entry.record.operands.iter().all(|role| role == Role::Delete);
             if value.has(Marks::TREE) && only_deletes && !setting.does.contains(Does::DANGEROUS) {
-                let note = Note::new(FindingKind::Dangerous, value.span, &"`{0}` deletes every file that a search finds");
+                let note = Note::new(
+                    FindingKind::Dangerous,
+                    value.span,
+                    &"`{0}` deletes every file that a search finds",
+                );
                 self.out.note(note.marked_if(value.has(Marks::VITAL), FindingMarks::CATASTROPHIC));
             }
             return self.delete_path(&value, directories);
         }
-        let template = if setting.option.is_some() { &"`{0} {2}` writes {1}" } else { &"`{0}` writes {1}" };
-        let note = Note::new(FindingKind::Write, value.span, template).detail(setting.option.unwrap_or_default());
+        let template =
+            if setting.option.is_some() { &"`{0} {2}` writes {1}" } else { &"`{0}` writes {1}" };
+        let note = Note::new(FindingKind::Write, value.span, template)
+            .detail(setting.option.unwrap_or_default());
         self.write(&value, directories, note, false);
         if role != Role::Into || value.is("/dev/null") {
             return;
         }
-        for source in call.operands.iter().map(|operand| operand.value).filter(|source| source.span != value.span) {
+        for source in call
+            .operands
+            .iter()
+            .map(|operand| operand.value)
+            .filter(|source| source.span != value.span)
+        {
             let name = place::file_name(source.text);
             // The name is one component, so it cannot lead out of the directory.
             let unknown = name.contains(HOLE);
-            let text = self.concatenate([value.text.trim_end_matches('/'), "/", if unknown { "*" } else { name }]);
+            let text = self.concatenate([
+                value.text.trim_end_matches('/'),
+                "/",
+                if unknown { "*" } else { name },
+            ]);
             let glob = Marks::GLOB.when(unknown || source.has(Marks::GLOB));
             if !matches!(name, "" | "." | ".." | "~") && self.spend(text.len(), value.span) {
-                self.write(&Value { text, ..value }.with(glob), directories, note.marked(FindingMarks::IMPLIED), true);
+                self.write(
+                    &Value { text, ..value }.with(glob),
+                    directories,
+                    note.marked(FindingMarks::IMPLIED),
+                    true,
+                );
             }
         }
     }
@@ -71,7 +105,11 @@ impl<'a> Walker<'a> {
         let is_certain = first.contains(':');
         let is_open = value.prefix().len() < first.len() && !value.has(Marks::ABSOLUTE);
         if is_certain || is_open {
-            let kind = if matches!(role, Role::Read | Role::List) { FindingKind::Network } else { FindingKind::Publish };
+            let kind = if matches!(role, Role::Read | Role::List) {
+                FindingKind::Network
+            } else {
+                FindingKind::Publish
+            };
             let template = &"`{0}` takes `{1}` for a file on another host if it holds a colon";
             self.out.note(Note::new(kind, value.span, template).subject(value.text));
         }
@@ -83,13 +121,26 @@ impl<'a> Walker<'a> {
     }
 
     #[inline]
-    pub(super) fn record_path(&mut self, value: &Value<'a>, access: Access, directories: Directories, implied: bool) -> Option<u32> {
+    pub(super) fn record_path(
+        &mut self,
+        value: &Value<'a>,
+        access: Access,
+        directories: Directories,
+        implied: bool,
+    ) -> Option<u32> {
         if self.out.elsewhere || (value.has(Marks::PIPE) && value.text == "/dev/fd/\0") {
             return None;
         }
         let text = self.path_text(value);
         let text = self.out.intern(text);
-        let record = PathRecord { text, marks: value.marks, access, implied, directories, command: self.out.command };
+        let record = PathRecord {
+            text,
+            marks: value.marks,
+            access,
+            implied,
+            directories,
+            command: self.out.command,
+        };
         self.out.analysis.paths.push(record);
         Some(self.out.analysis.paths.len() as u32 - 1)
     }
@@ -99,27 +150,38 @@ impl<'a> Walker<'a> {
     pub(in crate::analysis) fn read_path(&mut self, value: &Value<'a>, directories: Directories) {
         self.record_path(value, Access::Read, directories, false);
         let glob = value.has(Marks::GLOB);
-        if value.has(Marks::SECRET) || self.at_any_place(directories, value.text, |path| sensitive::is_secret_path(path, glob)) {
+        if value.has(Marks::SECRET)
+            || self
+                .at_any_place(directories, value.text, |path| sensitive::is_secret_path(path, glob))
+        {
             self.report_secret_file(value);
         }
     }
 
     #[cold]
     fn report_secret_file(&mut self, value: &Value<'a>) {
-        let template = if value.has(Marks::SECRET) { &"a file that may hold secrets is read" } else { &"{1} may hold secrets" };
+        let template = if value.has(Marks::SECRET) {
+            &"a file that may hold secrets is read"
+        } else {
+            &"{1} may hold secrets"
+        };
         self.out.note(Note::new(FindingKind::Secret, value.span, template).subject(value.text));
     }
 
     /// A search without a path reads the working directory.
     pub(super) fn check_directory_search(&mut self, call: &Call<'a>, directories: Directories) {
-        if self.input.upstream.is_none() && self.at_any_place(directories, ".", |path| sensitive::is_secret_path(path, false)) {
+        if self.input.upstream.is_none()
+            && self.at_any_place(directories, ".", |path| sensitive::is_secret_path(path, false))
+        {
             let template = &"`{0}` may search a directory that holds secrets";
             self.out.note(Note::new(FindingKind::Secret, call.words[0].span, template));
         }
     }
 
     pub(super) fn filter(&mut self, pattern: &Value<'a>) {
-        if pattern.has(Marks::SECRET) || (!pattern.text.starts_with('!') && names_secret(pattern.text, true)) {
+        if pattern.has(Marks::SECRET)
+            || (!pattern.text.starts_with('!') && names_secret(pattern.text, true))
+        {
             self.report_secret_file(pattern);
         }
     }
@@ -127,14 +189,22 @@ impl<'a> Walker<'a> {
     /// `HEAD`, `HEAD:path`, `:(glob)path` or a path.
     pub(super) fn revision(&mut self, value: &Value<'a>, directories: Directories) {
         let text = value.text;
-        if text.starts_with(['/', '~']) || text == ".." || text.starts_with("../") || text.contains("/../") {
+        if text.starts_with(['/', '~'])
+            || text == ".."
+            || text.starts_with("../")
+            || text.contains("/../")
+        {
             return self.read_path(value, directories);
         }
         let (revision, path) = text.rsplit_once(':').unwrap_or(("", text));
-        let (magic, path) = path.strip_prefix('(').and_then(|path| path.split_once(')')).unwrap_or(("", path));
-        let is_excluded = magic.contains("exclude") || (revision.is_empty() && path.starts_with(['!', '^']));
+        let (magic, path) =
+            path.strip_prefix('(').and_then(|path| path.split_once(')')).unwrap_or(("", path));
+        let is_excluded =
+            magic.contains("exclude") || (revision.is_empty() && path.starts_with(['!', '^']));
         let is_secret = |path: &str| names_secret(path, true);
-        if value.has(Marks::SECRET) || (!is_excluded && !path.is_empty() && self.at_any_place(directories, path, is_secret)) {
+        if value.has(Marks::SECRET)
+            || (!is_excluded && !path.is_empty() && self.at_any_place(directories, path, is_secret))
+        {
             self.report_secret_file(value);
         }
     }
@@ -143,12 +213,19 @@ impl<'a> Walker<'a> {
     pub(in crate::analysis) fn is_own_output(&self, value: &Value) -> bool {
         match value.known() {
             Some("/dev/null") => true,
-            Some("/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2") => !self.has_closed_output,
+            Some("/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2") => {
+                !self.has_closed_output
+            }
             _ => value.has(Marks::PIPE) && value.text == "/dev/fd/\0",
         }
     }
 
-    pub(in crate::analysis) fn write_path(&mut self, value: &Value<'a>, directories: Directories, template: Sentence) {
+    pub(in crate::analysis) fn write_path(
+        &mut self,
+        value: &Value<'a>,
+        directories: Directories,
+        template: Sentence,
+    ) {
         self.write(value, directories, Note::new(FindingKind::Write, value.span, template), false);
     }
 
@@ -165,7 +242,11 @@ impl<'a> Walker<'a> {
         let note = Note::new(FindingKind::Delete, value.span, &"`{0}` removes {1}");
         self.out.note(note.subject(value.text).on_path(path));
         if self.is_vital(value, directories) {
-            let note = Note::new(FindingKind::Dangerous, value.span, &"`{0}` removes {1}, which cannot be replaced");
+            let note = Note::new(
+                FindingKind::Dangerous,
+                value.span,
+                &"`{0}` removes {1}, which cannot be replaced",
+            );
             self.out.note(note.subject(value.text).marked(FindingMarks::CATASTROPHIC));
         } else {
             self.report_hazard(value, directories, &"{1} is {2}, and is removed");
@@ -174,7 +255,9 @@ impl<'a> Walker<'a> {
 
     pub(super) fn is_vital(&self, value: &Value<'a>, directories: Directories) -> bool {
         let glob = value.has(Marks::GLOB);
-        self.at_any_place(directories, self.path_text(value), |path| sensitive::is_vital(path, glob))
+        self.at_any_place(directories, self.path_text(value), |path| {
+            sensitive::is_vital(path, glob)
+        })
     }
 
     fn report_hazard(&mut self, value: &Value<'a>, directories: Directories, template: Sentence) {
@@ -184,7 +267,9 @@ impl<'a> Walker<'a> {
             found.is_some()
         });
         if let Some(hazard) = found {
-            let note = Note::new(FindingKind::Dangerous, value.span, template).subject(value.text).detail(hazard.what);
+            let note = Note::new(FindingKind::Dangerous, value.span, template)
+                .subject(value.text)
+                .detail(hazard.what);
             self.out.note(note.marked_if(hazard.catastrophic, FindingMarks::CATASTROPHIC));
         }
     }

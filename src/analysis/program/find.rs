@@ -49,8 +49,12 @@ fn read_primary<'a>(matcher: &mut Matcher<'a, '_>, given: Given<'a>) {
             let rest = matcher.rest();
             // `-ok` does not end at `+`.
             let takes_plus = !given.written.text.starts_with("-ok");
-            let ends_at = |end: usize| rest[end].is(";") || (takes_plus && end > 0 && rest[end].is("+") && rest[end - 1].is("{}"));
-            let command = matcher.skip_command((0..rest.len()).find(|&end| ends_at(end)).unwrap_or(rest.len()));
+            let ends_at = |end: usize| {
+                rest[end].is(";")
+                    || (takes_plus && end > 0 && rest[end].is("+") && rest[end - 1].is("{}"))
+            };
+            let command = matcher
+                .skip_command((0..rest.len()).find(|&end| ends_at(end)).unwrap_or(rest.len()));
             matcher.call.options.push(Given { command, ..given });
         } else if let Some(value) = matcher.next_word(Usage::Value) {
             let moves_rest = value.has(Marks::VANISHES) && !matcher.rest().is_empty();
@@ -66,7 +70,11 @@ fn read_primary<'a>(matcher: &mut Matcher<'a, '_>, given: Given<'a>) {
 impl<'a> Walker<'a> {
     pub(super) fn find(&mut self, call: &Call<'a>, setting: &mut Setting<'a>) {
         let here = Value::literal(".", call.words[0].span);
-        let starts = call.operands.iter().map(|operand| operand.value).chain(call.operands.is_empty().then_some(here));
+        let starts = call
+            .operands
+            .iter()
+            .map(|operand| operand.value)
+            .chain(call.operands.is_empty().then_some(here));
         let deletion = call.given("-delete").map(|given| given.written.span);
         for start in starts.clone() {
             match deletion {
@@ -78,19 +86,31 @@ impl<'a> Walker<'a> {
         if deletion.is_none() && !runs_commands {
             return;
         }
-        let is_vital = starts.clone().any(|start| start.has(Marks::VITAL) || self.is_vital(&start, setting.directories));
+        let is_vital = starts
+            .clone()
+            .any(|start| start.has(Marks::VITAL) || self.is_vital(&start, setting.directories));
         if let Some(span) = deletion {
-            let note = Note::new(FindingKind::Dangerous, span, &"`{0} -delete` deletes every file that it finds");
+            let note = Note::new(
+                FindingKind::Dangerous,
+                span,
+                &"`{0} -delete` deletes every file that it finds",
+            );
             self.out.note(note.marked_if(is_vital, FindingMarks::CATASTROPHIC));
         }
-        let taints = Marks::TREE | Marks::VITAL.when(is_vital) | (self.own_taints(here.span) & Marks::SECRET);
+        let taints = Marks::TREE
+            | Marks::VITAL.when(is_vital)
+            | (self.own_taints(here.span) & Marks::SECRET);
         let found = match (starts.clone().next(), call.operands.len()) {
             _ if call.given("-files0-from").is_some() => Value::unknown(),
             (Some(start), 0 | 1) if !start.has(Marks::UNCOUNTED) => {
                 let text = self.concatenate([start.text.trim_end_matches('/'), "/\0"]);
-                Value { text, marks: start.marks - Marks::DIGITS - Marks::SOLID, ..start }.with(Marks::HOLES | Marks::EXPANDED)
+                Value { text, marks: start.marks - Marks::DIGITS - Marks::SOLID, ..start }
+                    .with(Marks::HOLES | Marks::EXPANDED)
             }
-            _ => Value::hole(Marks::FILLED | Marks::DASH.when(starts.clone().any(|start| start.may_start_with_dash()))),
+            _ => Value::hole(
+                Marks::FILLED
+                    | Marks::DASH.when(starts.clone().any(|start| start.may_start_with_dash())),
+            ),
         };
         for given in call.options.iter().filter(|given| !given.command.is_empty()) {
             self.run_on_found(given, found.with(taints), setting);
@@ -104,9 +124,12 @@ impl<'a> Walker<'a> {
             found = Value::hole(Marks::UNKNOWN | (found.marks & Marks::TAINTS));
             directories = self.unknown_directory();
         }
-        let mut words = Vec::from_iter_in(given.command.iter().map(|word| self.substitute(word, "{}", &found)), self.arena);
+        let mut words = Vec::new_in(self.arena);
+        words.extend(given.command.iter().map(|word| self.substitute(word, "{}", &found)));
         // With `+` it is many files, and taking `;` for that is only more cautious.
-        if let Some(last) = words.last_mut().filter(|_| given.command.last().is_some_and(|word| word.is("{}"))) {
+        if let Some(last) =
+            words.last_mut().filter(|_| given.command.last().is_some_and(|word| word.is("{}")))
+        {
             last.marks |= Marks::REPEATS;
         }
         self.within(directories, |walker| walker.invoke_inner(words.into_bump_slice()));

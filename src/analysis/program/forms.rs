@@ -40,7 +40,8 @@ pub(super) struct Meaning<'a> {
 }
 
 /// Too grave to claim on a mere possibility.
-const ALARMS: Does = Does::DANGEROUS.union(Does::CATASTROPHIC).union(Does::SECRET).union(Does::FORCE);
+const ALARMS: Does =
+    Does::DANGEROUS.union(Does::CATASTROPHIC).union(Does::SECRET).union(Does::FORCE);
 /// Marks that excuse effects, and so must hold for every possibility.
 const EXCUSES: Does = Does::ROUTINE.union(Does::VIEW);
 
@@ -111,16 +112,24 @@ fn fit(call: &Call, condition: &ConditionRecord) -> Fit {
         ConditionRecord::WITHOUT => has_option(call, condition).not(),
         ConditionRecord::COUNT => {
             let wanted = condition.subject.range();
-            let may_be_absent = |value: &&Value| value.has(Marks::VANISHES) || (call.may_hide_options && value.has(Marks::DASH));
+            let may_be_absent = |value: &&Value| {
+                value.has(Marks::VANISHES) || (call.may_hide_options && value.has(Marks::DASH))
+            };
             let least = call.operands.len() - operands.clone().filter(may_be_absent).count();
             let is_open = operands.clone().any(|value| value.has(Marks::MANY));
             let most = if is_open { usize::from(u16::MAX) + 1 } else { call.operands.len() };
-            Fit::of(wanted.contains(&least) && wanted.contains(&most), least < wanted.end && wanted.start <= most)
+            Fit::of(
+                wanted.contains(&least) && wanted.contains(&most),
+                least < wanted.end && wanted.start <= most,
+            )
         }
-        ConditionRecord::ANY => {
-            operands.map(|value| matches(value, patterns()).min(present(value))).max().unwrap_or(Fit::No)
+        ConditionRecord::ANY => operands
+            .map(|value| matches(value, patterns()).min(present(value)))
+            .max()
+            .unwrap_or(Fit::No),
+        ConditionRecord::ALL => {
+            operands.map(|value| matches(value, patterns())).min().unwrap_or(Fit::No)
         }
-        ConditionRecord::ALL => operands.map(|value| matches(value, patterns())).min().unwrap_or(Fit::No),
         _ => call.operands.first().map_or(Fit::No, |first| match present(&first.value) {
             Fit::Yes => matches(&first.value, patterns()),
             _ => Fit::Maybe,
@@ -130,13 +139,15 @@ fn fit(call: &Call, condition: &ConditionRecord) -> Fit {
 
 #[inline]
 fn has_option(call: &Call, condition: &ConditionRecord) -> Fit {
-    let mut uses = call.options.iter().filter(|given| call.entry.names_option(condition, given.option));
+    let mut uses =
+        call.options.iter().filter(|given| call.entry.names_option(condition, given.option));
     let found = if condition.patterns.length == 0 {
         uses.next().map(|_| Fit::Yes)
     } else {
         let patterns = call.entry.text(condition.patterns);
         let absent = Value::literal("", Default::default());
-        let fits = uses.map(|given| matches(&given.value.map_or(absent, |(_, value)| value), patterns));
+        let fits =
+            uses.map(|given| matches(&given.value.map_or(absent, |(_, value)| value), patterns));
         if condition.some_use != 0 { fits.max() } else { fits.min() }
     };
     // For other entries, a word that may be an option is a finding already.
@@ -148,13 +159,18 @@ fn matches(value: &Value, patterns: &str) -> Fit {
     let known = value.prefix();
     let is_whole = known.len() == value.text.len();
     let fits = patterns.split('|').map(|pattern| {
-        let (start, rest) = pattern.split_at(pattern.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(pattern.len()));
+        let (start, rest) = pattern.split_at(
+            pattern.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(pattern.len()),
+        );
         match rest {
             _ if value.has(Marks::SPLITS) => Fit::Maybe,
             "*" if known.starts_with(start) => Fit::Yes,
             "" if is_whole => Fit::of(known == start, false),
             "" => Fit::of(false, value.may_be(start)),
-            _ if is_whole => Fit::of(known.starts_with(start) && matches_wildcards(&known[start.len()..], rest), false),
+            _ if is_whole => Fit::of(
+                known.starts_with(start) && matches_wildcards(&known[start.len()..], rest),
+                false,
+            ),
             _ => Fit::of(false, known.starts_with(start) || start.starts_with(known)),
         }
     });

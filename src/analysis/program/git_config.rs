@@ -14,7 +14,9 @@ fn is_harmless(key: &str, value: Option<&str>) -> bool {
         | "init.defaultbranch" => true,
         "core.pager" => matches!(value, Some("" | "cat")),
         "core.editor" => matches!(value, Some("true" | ":")),
-        "core.fsmonitor" | "commit.gpgsign" | "tag.gpgsign" | "log.showsignature" => value == Some("false"),
+        "core.fsmonitor" | "commit.gpgsign" | "tag.gpgsign" | "log.showsignature" => {
+            value == Some("false")
+        }
         _ => key.starts_with("color.") || key.starts_with("advice."),
     }
 }
@@ -28,11 +30,14 @@ impl<'a> Walker<'a> {
             return;
         }
         let template = &"`{0}` is given the setting `{1}`, which can make it run a program";
-        self.out.note(Note::new(FindingKind::Execute, setting.span, template).subject(setting.text));
+        self.out
+            .note(Note::new(FindingKind::Execute, setting.span, template).subject(setting.text));
         if key.starts_with("alias.") {
             self.report_unknown_command(setting);
         }
-        let names_program = ["pager", "editor", "command", "external", "fsmonitor"].iter().any(|end| key.ends_with(end));
+        let names_program = ["pager", "editor", "command", "external", "fsmonitor"]
+            .iter()
+            .any(|end| key.ends_with(end));
         if value.text.starts_with('!') {
             self.run_shell(&value.tail(1), &[]);
         } else if names_program {

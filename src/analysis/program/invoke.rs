@@ -2,11 +2,11 @@
 
 use super::matcher::{Call, Matcher, Problem};
 use super::{find, forms};
+use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{CommandMarks, FindingMarks, HOLE, Usage, WordMarks as Marks};
 use crate::analysis::value::{Value, names_secret};
 use crate::analysis::walker::{RECORD_COST, Walker};
-use crate::analysis::FindingKind;
 use crate::catalog::{Does, Entry, Parser};
 use crate::sensitive;
 use crate::span::Span;
@@ -53,7 +53,8 @@ impl<'a> Walker<'a> {
         let (directory, program) = name.text.rsplit_once('/').unwrap_or(("", name.text));
         let is_path = program.len() < name.text.len() || name.has(Marks::HOME);
         let is_known = !program.contains(HOLE) && !name.has(Marks::GLOB);
-        let is_trusted = !is_path || (name.known().is_some() && sensitive::is_system_program_directory(directory));
+        let is_trusted = !is_path
+            || (name.known().is_some() && sensitive::is_system_program_directory(directory));
         let directories = self.directories;
         self.out.update_command(|command| command.directories = directories);
         if !is_known || name.has(Marks::UNCOUNTED) || (name.has(Marks::EXPANDED) && is_trusted) {
@@ -73,7 +74,8 @@ impl<'a> Walker<'a> {
         let listed = self.catalog.program(program);
         if is_trusted && listed.is_none() {
             let template = &"`{1}` is not in the catalog";
-            self.out.note(Note::new(FindingKind::UnknownCommand, name.span, template).subject(program));
+            self.out
+                .note(Note::new(FindingKind::UnknownCommand, name.span, template).subject(program));
         }
         // On macOS, `RM` finds `rm`.
         let folded = || self.catalog.program(&program.to_ascii_lowercase());
@@ -86,8 +88,10 @@ impl<'a> Walker<'a> {
         if !is_trusted {
             self.out.mark_command(CommandMarks::BY_PATH);
             self.output = Marks::UNKNOWN;
-            let is_in_project = name.known().is_some_and(|path| !path.starts_with('/') && !path.contains(".."));
-            let note = Note::new(FindingKind::Execute, name.span, &"`{1}` is a program named by its path");
+            let is_in_project =
+                name.known().is_some_and(|path| !path.starts_with('/') && !path.contains(".."));
+            let note =
+                Note::new(FindingKind::Execute, name.span, &"`{1}` is a program named by its path");
             let is_routine = is_in_project && does.contains(Does::ROUTINE);
             self.out.note(note.subject(name.text).marked_if(is_routine, FindingMarks::ROUTINE));
         }
@@ -96,9 +100,11 @@ impl<'a> Walker<'a> {
 
     fn call_unlisted(&mut self, words: &'a [Value<'a>], first: usize) -> Does {
         self.out.mark_command(CommandMarks::UNLISTED);
-        let is_plain = |word: &Value| !word.has(Marks::OPEN) && !word.text.is_empty() && word.is_solid();
+        let is_plain =
+            |word: &Value| !word.has(Marks::OPEN) && !word.text.is_empty() && word.is_solid();
         let operand = words.iter().skip(1).position(|word| !word.text.starts_with('-'));
-        if let Some(index) = operand.map(|index| index + 1).filter(|&index| is_plain(&words[index])) {
+        if let Some(index) = operand.map(|index| index + 1).filter(|&index| is_plain(&words[index]))
+        {
             self.out.analysis.words[first + index].usage = Usage::Head;
         }
         self.complete_head(first, words.len());
@@ -122,7 +128,8 @@ impl<'a> Walker<'a> {
         }
         let rewritten = if parser == Parser::Tar { self.spell_out_tar(entry, words) } else { None };
         let mut call = Call::new(rewritten.unwrap_or(words), entry, self.arena);
-        let records = if rewritten.is_some() { &mut [] } else { &mut self.out.analysis.words[first..] };
+        let records =
+            if rewritten.is_some() { &mut [] } else { &mut self.out.analysis.words[first..] };
         let matcher = Matcher::new(&mut call, records);
         if parser == Parser::Find {
             find::read_expression(matcher);
@@ -159,11 +166,16 @@ impl<'a> Walker<'a> {
                 continue;
             }
             let (kind, template) = match problem {
-                Problem::UnlistedOption => (FindingKind::UnknownOption, &"`{0}` has no known option `{1}`"),
-                Problem::UnlistedSubcommand => (FindingKind::UnknownCommand, &"`{0}` is not in the catalog"),
-                Problem::MayBeOption => {
-                    (FindingKind::UnknownOption, &"`{1}` is not known until run time, and could change the options of `{0}`")
+                Problem::UnlistedOption => {
+                    (FindingKind::UnknownOption, &"`{0}` has no known option `{1}`")
                 }
+                Problem::UnlistedSubcommand => {
+                    (FindingKind::UnknownCommand, &"`{0}` is not in the catalog")
+                }
+                Problem::MayBeOption => (
+                    FindingKind::UnknownOption,
+                    &"`{1}` is not known until run time, and could change the options of `{0}`",
+                ),
                 Problem::MayBeSubcommand => (
                     if takes_operands { FindingKind::UnknownOption } else { FindingKind::Dynamic },
                     &"`{1}` is not known until run time, and could be any subcommand of `{0}`",
@@ -196,6 +208,10 @@ impl<'a> Walker<'a> {
     }
 
     fn head_word(&mut self, text: &str) -> Span {
-        if text.contains(HOLE) { self.out.intern(&text.replace(HOLE, "*")) } else { self.out.intern(text) }
+        if text.contains(HOLE) {
+            self.out.intern(&text.replace(HOLE, "*"))
+        } else {
+            self.out.intern(text)
+        }
     }
 }

@@ -120,9 +120,16 @@ impl<'a, 'm> Matcher<'a, 'm> {
         while let Some(word) = self.next_word(Usage::Operand) {
             let entry = self.call.entry;
             let is_first = self.next == level_start + 1;
-            if is_first && self.rest().is_empty() && word.known().is_some_and(|text| entry.is_info(text)) {
+            if is_first
+                && self.rest().is_empty()
+                && word.known().is_some_and(|text| entry.is_info(text))
+            {
                 self.call.is_info = true;
-                return self.relabel(if word.text.starts_with('-') { Usage::Option } else { Usage::Head });
+                return self.relabel(if word.text.starts_with('-') {
+                    Usage::Option
+                } else {
+                    Usage::Head
+                });
             }
             let is_option = !self.has_ended_options && self.is_option(&word);
             if entry.has_subcommands()
@@ -157,10 +164,12 @@ impl<'a, 'm> Matcher<'a, 'm> {
     fn subcommand(&mut self, word: Value<'a>, is_option: bool, catalog: &'a Catalog<'a>) -> bool {
         let entry = self.call.entry;
         let Some(child) = word.known().and_then(|name| catalog.subcommand(entry, name)) else {
-            let takes_operands = entry.record.operands.count != 0 || entry.forms().iter().any(|form| form.sets_operands != 0);
+            let takes_operands = entry.record.operands.count != 0
+                || entry.forms().iter().any(|form| form.sets_operands != 0);
             if word.has(Marks::HOLES | Marks::GLOB) {
                 let is_path = word.has(Marks::ABSOLUTE) && word.has(Marks::FILLED);
-                let may_name_one = !is_path && entry.subcommand_names().any(|name| word.may_be(name));
+                let may_name_one =
+                    !is_path && entry.subcommand_names().any(|name| word.may_be(name));
                 if may_name_one || word.has(Marks::VANISHES) || !(takes_operands || is_option) {
                     self.call.problems.push((Problem::MayBeSubcommand, word));
                 }
@@ -196,7 +205,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
             let may_be_option = match entry.style() {
                 Style::None => false,
                 Style::Pairs => word.has(Marks::HOLES | Marks::GLOB | Marks::SPLITS),
-                _ => word.has(Marks::DASH | Marks::SPLITS) || (ends_options && self.exposes_next(&word)),
+                _ => {
+                    word.has(Marks::DASH | Marks::SPLITS)
+                        || (ends_options && self.exposes_next(&word))
+                }
             };
             if may_be_option {
                 self.call.doubt(word);
@@ -208,7 +220,11 @@ impl<'a, 'm> Matcher<'a, 'm> {
 
     /// Whether the word may vanish and leave its place to something that looks like an option.
     fn exposes_next(&self, word: &Value) -> bool {
-        word.has(Marks::VANISHES) && self.rest().first().is_some_and(|next| next.may_start_with_dash() || next.has(Marks::VANISHES))
+        word.has(Marks::VANISHES)
+            && self
+                .rest()
+                .first()
+                .is_some_and(|next| next.may_start_with_dash() || next.has(Marks::VANISHES))
     }
 
     #[inline]
@@ -222,7 +238,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
             if let Some(option) = entry.option(b"--") {
                 self.flag(option, word);
             }
-        } else if word.text.starts_with("--") || !word.text.starts_with('-') || matches!(entry.style(), Style::Words | Style::WordsFirst) {
+        } else if word.text.starts_with("--")
+            || !word.text.starts_with('-')
+            || matches!(entry.style(), Style::Words | Style::WordsFirst)
+        {
             self.named_option(word);
         } else {
             self.cluster(word);
@@ -237,10 +256,13 @@ impl<'a, 'm> Matcher<'a, 'm> {
         let name = &prefix[..equals.unwrap_or(prefix.len())];
         let is_whole = equals.is_some() || prefix.len() == word.text.len();
         let is_words = matches!(entry.style(), Style::Words | Style::WordsFirst);
-        let with_one_dash = || entry.option(name.strip_prefix('-').filter(|_| is_words)?.as_bytes());
+        let with_one_dash =
+            || entry.option(name.strip_prefix('-').filter(|_| is_words)?.as_bytes());
         let written = Value::literal(name, word.span);
         let attached = equals.map(|equals| word.tail(equals + 1));
-        if let Some(option) = entry.option(name.as_bytes()).or_else(with_one_dash).filter(|_| is_whole) {
+        if let Some(option) =
+            entry.option(name.as_bytes()).or_else(with_one_dash).filter(|_| is_whole)
+        {
             // Go's flags take `=true` and `=false`, but forms would mistake the latter for a use.
             let is_stray = attached.is_some_and(|value| !(is_words && value.is("true")));
             if option.values.count == 0 && is_stray {
@@ -255,7 +277,8 @@ impl<'a, 'm> Matcher<'a, 'm> {
             return self.call.doubt(word);
         }
         self.call.problems.push((Problem::UnlistedOption, written));
-        let mut completions = entry.options().filter(|(spelling, _)| name.len() > 2 && spelling.starts_with(name));
+        let mut completions =
+            entry.options().filter(|(spelling, _)| name.len() > 2 && spelling.starts_with(name));
         if let Some((_, option)) = completions.next().filter(|_| !is_words)
             && completions.all(|(_, other)| std::ptr::eq(option, other))
         {
@@ -266,9 +289,19 @@ impl<'a, 'm> Matcher<'a, 'm> {
     /// `-Dname` where `-D[<text>]` is listed.
     fn prefix_option(&mut self, word: Value<'a>) -> bool {
         let options = self.call.entry.options();
-        let fitting = options.filter(|(spelling, option)| option.optional != 0 && !spelling.starts_with("--") && word.prefix().starts_with(spelling));
-        let Some((spelling, option)) = fitting.max_by_key(|(spelling, _)| spelling.len()) else { return false };
-        self.take_values(option, Value::literal(spelling, word.span), Some(word.tail(spelling.len())));
+        let fitting = options.filter(|(spelling, option)| {
+            option.optional != 0
+                && !spelling.starts_with("--")
+                && word.prefix().starts_with(spelling)
+        });
+        let Some((spelling, option)) = fitting.max_by_key(|(spelling, _)| spelling.len()) else {
+            return false;
+        };
+        self.take_values(
+            option,
+            Value::literal(spelling, word.span),
+            Some(word.tail(spelling.len())),
+        );
         true
     }
 
@@ -285,7 +318,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
         let entry = self.call.entry;
         let prefix = word.prefix();
         let is_listed_digit = word.text.len() == 2 && entry.option(word.text.as_bytes()).is_some();
-        if !word.text.as_bytes()[1].is_ascii_alphabetic() && !is_listed_digit && self.number_option(word) {
+        if !word.text.as_bytes()[1].is_ascii_alphabetic()
+            && !is_listed_digit
+            && self.number_option(word)
+        {
             return;
         }
         for (offset, letter) in prefix.bytes().enumerate().skip(1) {
@@ -323,7 +359,12 @@ impl<'a, 'm> Matcher<'a, 'm> {
     }
 
     #[inline]
-    fn take_values(&mut self, option: &'a OptionRecord, written: Value<'a>, mut attached: Option<Value<'a>>) {
+    fn take_values(
+        &mut self,
+        option: &'a OptionRecord,
+        written: Value<'a>,
+        mut attached: Option<Value<'a>>,
+    ) {
         let count = self.call.options.len();
         for role in option.values.iter() {
             if role.takes_rest() {
@@ -353,7 +394,10 @@ impl<'a, 'm> Matcher<'a, 'm> {
             self.shift(value);
         }
         // Git reads some options in an earlier pass, which can take away the word before this one.
-        if value.may_start_with_dash() && role.is_passive() && self.call.inherited.contains(Does::REPOSITORY) {
+        if value.may_start_with_dash()
+            && role.is_passive()
+            && self.call.inherited.contains(Does::REPOSITORY)
+        {
             self.expose(value);
         }
         Some(value)
@@ -362,8 +406,15 @@ impl<'a, 'm> Matcher<'a, 'm> {
     #[cold]
     fn expose(&mut self, value: Value<'a>) {
         let name = value.text.split('=').next().unwrap_or_default();
-        let follows_dashed_value = self.call.options.last().and_then(|given| given.value).is_some_and(|(_, earlier)| earlier.may_start_with_dash());
-        let is_active = |option: &OptionRecord| option.does.intersects(Does::EFFECTS) || !option.values.iter().all(Role::is_passive);
+        let follows_dashed_value = self
+            .call
+            .options
+            .last()
+            .and_then(|given| given.value)
+            .is_some_and(|(_, earlier)| earlier.may_start_with_dash());
+        let is_active = |option: &OptionRecord| {
+            option.does.intersects(Does::EFFECTS) || !option.values.iter().all(Role::is_passive)
+        };
         if follows_dashed_value || self.call.entry.option(name.as_bytes()).is_some_and(is_active) {
             self.call.doubt(value);
         }
@@ -377,7 +428,8 @@ impl<'a, 'm> Matcher<'a, 'm> {
         let is_positional = entry.has_subcommands()
             || !matches!(entry.style(), Style::Gnu | Style::Words)
             || !roles.iter().all(Role::is_passive);
-        let adds_options = value.has(Marks::SPLITS) || (value.has(Marks::REPEATS) && value.may_start_with_dash());
+        let adds_options =
+            value.has(Marks::SPLITS) || (value.has(Marks::REPEATS) && value.may_start_with_dash());
         let moves_words = value.has(Marks::MANY) || !self.rest().is_empty();
         if adds_options || self.exposes_next(&value) || (is_positional && moves_words) {
             self.call.doubt(value);
@@ -388,9 +440,18 @@ impl<'a, 'm> Matcher<'a, 'm> {
 
     /// A command that runs to a `;` or the end, as in `fd -x`.
     #[cold]
-    fn take_command(&mut self, option: &'a OptionRecord, written: Value<'a>, attached: Option<Value<'a>>) {
+    fn take_command(
+        &mut self,
+        option: &'a OptionRecord,
+        written: Value<'a>,
+        attached: Option<Value<'a>>,
+    ) {
         let rest = self.rest();
-        let length = if attached.is_some() { 0 } else { rest.iter().take_while(|word| !word.is(";")).count() };
+        let length = if attached.is_some() {
+            0
+        } else {
+            rest.iter().take_while(|word| !word.is(";")).count()
+        };
         let command = match attached {
             Some(value) => std::slice::from_ref(self.call.options.bump().alloc(value)),
             None => self.skip_command(length),
@@ -403,9 +464,14 @@ impl<'a, 'm> Matcher<'a, 'm> {
         let command = &self.rest()[..length];
         self.next = (self.next + length + 1).min(self.call.words.len());
         // A word that turns out to be the terminator hands the rest back to the outer program.
-        let early_end = command.iter().position(|word| word.may_be(";") || (word.may_be("+") && !word.is("+")) || (word.may_be("{}") && !word.is("{}") && command.iter().any(|word| word.is("+"))));
+        let early_end = command.iter().position(|word| {
+            word.may_be(";")
+                || (word.may_be("+") && !word.is("+"))
+                || (word.may_be("{}") && !word.is("{}") && command.iter().any(|word| word.is("+")))
+        });
         if let Some(end) = early_end
-            && (command[end].has(Marks::SPLITS) || command[end + 1..].iter().any(Value::may_start_with_dash))
+            && (command[end].has(Marks::SPLITS)
+                || command[end + 1..].iter().any(Value::may_start_with_dash))
         {
             self.call.doubt(command[end]);
         }

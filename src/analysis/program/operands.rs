@@ -21,10 +21,15 @@ fn role_at(roles: &Roles, before: usize, after: usize) -> Option<Role> {
 
 /// Calls `visit` with each operand's position and each role that it may have, until it says stop.
 #[inline]
-pub(super) fn assign(roles: &Roles, operands: &[Operand], mut visit: impl FnMut(usize, Option<Role>) -> bool) {
+pub(super) fn assign(
+    roles: &Roles,
+    operands: &[Operand],
+    mut visit: impl FnMut(usize, Option<Role>) -> bool,
+) {
     let count = operands.len();
     if !operands.iter().any(|operand| operand.value.has(Marks::UNCOUNTED)) {
-        let _ = (0..count).all(|position| visit(position, role_at(roles, position, count - position - 1)));
+        let _ = (0..count)
+            .all(|position| visit(position, role_at(roles, position, count - position - 1)));
         return;
     }
     // Past this many neighbours, more make no difference.
@@ -42,8 +47,12 @@ pub(super) fn assign(roles: &Roles, operands: &[Operand], mut visit: impl FnMut(
             (written - vanishing).min(enough)..=if is_open { enough } else { written.min(enough) }
         };
         let mut seen = smallvec::SmallVec::<[Option<Role>; 8]>::new();
-        for before in span(position, vanishing_before, first_open.is_some_and(|open| open <= position)) {
-            for after in span(following, vanishing_after, last_open.is_some_and(|open| open >= position)) {
+        for before in
+            span(position, vanishing_before, first_open.is_some_and(|open| open <= position))
+        {
+            for after in
+                span(following, vanishing_after, last_open.is_some_and(|open| open >= position))
+            {
                 let role = role_at(roles, before, after);
                 if !seen.contains(&role) {
                     seen.push(role);

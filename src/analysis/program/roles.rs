@@ -36,9 +36,15 @@ pub(super) struct Setting<'a> {
 impl<'a> Walker<'a> {
     /// Reports all that the call does. Returns the command that it runs as a wrapper, if any.
     #[inline]
-    pub(super) fn apply(&mut self, call: &mut Call<'a>, meaning: &Meaning<'a>, first_word: usize) -> Option<u32> {
+    pub(super) fn apply(
+        &mut self,
+        call: &mut Call<'a>,
+        meaning: &Meaning<'a>,
+        first_word: usize,
+    ) -> Option<u32> {
         let parser = call.entry.parser();
-        let option_effects = call.options.iter().fold(Does::empty(), |does, given| does | given.option.does);
+        let option_effects =
+            call.options.iter().fold(Does::empty(), |does, given| does | given.option.does);
         let mut setting = Setting {
             does: meaning.does | option_effects,
             own: meaning.does,
@@ -61,7 +67,10 @@ impl<'a> Walker<'a> {
         if !setting.sed.is_empty() {
             self.sed(&setting);
         }
-        if !setting.has_program && !meaning.operands.is_empty() && let Some(role) = call.entry.stdin() {
+        if !setting.has_program
+            && !meaning.operands.is_empty()
+            && let Some(role) = call.entry.stdin()
+        {
             self.run_input(role, call.words[0].span, &setting);
         }
         if parser == Parser::Opaque {
@@ -88,7 +97,10 @@ impl<'a> Walker<'a> {
 
     fn report_call(&mut self, call: &Call<'a>, does: Does, why: &str, hits_vital: bool) {
         let escalate = |mut does: Does| {
-            does.set(Does::CATASTROPHIC, does.contains(Does::CATASTROPHIC) || (hits_vital && does.contains(Does::DANGEROUS)));
+            does.set(
+                Does::CATASTROPHIC,
+                does.contains(Does::CATASTROPHIC) || (hits_vital && does.contains(Does::DANGEROUS)),
+            );
             does
         };
         let span = call.words[0].span.to(call.words[call.words.len() - 1].span);
@@ -148,9 +160,13 @@ impl<'a> Walker<'a> {
         }
         let mut inner = None;
         for roles in &meaning.operands {
-            let skipped = usize::from(roles.count != 0 && roles.get(0) == Role::Sed && has_bsd_suffix(call));
+            let skipped =
+                usize::from(roles.count != 0 && roles.get(0) == Role::Sed && has_bsd_suffix(call));
             let (call, operands) = (&*call, &call.operands[skipped..]);
-            if operands.is_empty() && !moved.range().is_empty() && roles.iter().any(|role| role == Role::Read) {
+            if operands.is_empty()
+                && !moved.range().is_empty()
+                && roles.iter().any(|role| role == Role::Read)
+            {
                 self.check_directory_search(call, moved);
             }
             operands::assign(roles, operands, |position, role| {
@@ -158,7 +174,8 @@ impl<'a> Walker<'a> {
                 let Some(role) = role else {
                     if !(call.entry.is_inert() && operand.value.has(Marks::OPEN)) {
                         let template = &"`{0}` is not known to take the operand `{1}`";
-                        let note = Note::new(FindingKind::UnknownOption, operand.value.span, template);
+                        let note =
+                            Note::new(FindingKind::UnknownOption, operand.value.span, template);
                         self.out.note(note.subject(operand.value.text));
                     }
                     return true;
@@ -166,21 +183,29 @@ impl<'a> Walker<'a> {
                 match role {
                     Role::Text | Role::Number | Role::Pattern => {}
                     Role::Command | Role::RemoteCommand => {
-                        if let Some(uncounted) = operands[..position].iter().find(|earlier| earlier.value.has(Marks::UNCOUNTED)) {
+                        if let Some(uncounted) = operands[..position]
+                            .iter()
+                            .find(|earlier| earlier.value.has(Marks::UNCOUNTED))
+                        {
                             self.report_unknown_command(&uncounted.value);
                         }
                         let words = &call.words[operand.index..];
-                        inner = self.within(setting.directories, |walker| walker.wrap(call, role, words, setting.does));
+                        inner = self.within(setting.directories, |walker| {
+                            walker.wrap(call, role, words, setting.does)
+                        });
                         setting.has_program = true;
                         return false;
                     }
                     Role::Shell => {
                         setting.has_program = true;
                         let arguments = &call.words[operand.index + 1..];
-                        self.within(setting.directories, |walker| walker.run_shell(&operand.value, arguments));
+                        self.within(setting.directories, |walker| {
+                            walker.run_shell(&operand.value, arguments)
+                        });
                     }
                     _ => {
-                        let is_head = role == Role::Task || (role == Role::Script && !operand.value.is("-"));
+                        let is_head =
+                            role == Role::Task || (role == Role::Script && !operand.value.is("-"));
                         if is_head && call.entry.parser() != Parser::Tar {
                             self.out.analysis.words[first_word + operand.index].usage = Usage::Head;
                         }
@@ -195,18 +220,29 @@ impl<'a> Walker<'a> {
 
     /// Runs `walk` with the shell in these directories.
     #[inline]
-    pub(super) fn within<T>(&mut self, directories: Directories, walk: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn within<T>(
+        &mut self,
+        directories: Directories,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         if directories == self.directories {
             return walk(self);
         }
-        let (outer, kept) = (std::mem::replace(&mut self.directories, directories), self.earlier_directories.len());
+        let (outer, kept) =
+            (std::mem::replace(&mut self.directories, directories), self.earlier_directories.len());
         let result = walk(self);
         self.directories = outer;
         self.earlier_directories.truncate(kept);
         result
     }
 
-    pub(super) fn apply_role(&mut self, role: Role, value: Value<'a>, call: &Call<'a>, setting: &mut Setting<'a>) {
+    pub(super) fn apply_role(
+        &mut self,
+        role: Role,
+        value: Value<'a>,
+        call: &Call<'a>,
+        setting: &mut Setting<'a>,
+    ) {
         setting.has_program |= matches!(role, Role::Shell | Role::Sql | Role::Code);
         match role {
             Role::Text | Role::Number | Role::Pattern | Role::Task => {}
@@ -222,7 +258,11 @@ impl<'a> Walker<'a> {
             Role::Revision => self.revision(&value, setting.directories),
             Role::Url => self.url(&value, setting),
             Role::Upload => {
-                if let Some(at) = value.text.find(['@', '<']).filter(|&at| !value.text[..at].contains([' ', '"', '{'])) {
+                if let Some(at) = value
+                    .text
+                    .find(['@', '<'])
+                    .filter(|&at| !value.text[..at].contains([' ', '"', '{']))
+                {
                     let file = value.tail(at + 1);
                     let text = file.text.split(';').next().unwrap_or_default();
                     self.read_path(&Value { text, ..file }, setting.directories);
@@ -237,7 +277,9 @@ impl<'a> Walker<'a> {
                 }
             }
             Role::Config => self.git_config(&value),
-            Role::Lookup => self.show_variable(value.known().filter(|_| !value.has(Marks::SPLITS)), value.span),
+            Role::Lookup => {
+                self.show_variable(value.known().filter(|_| !value.has(Marks::SPLITS)), value.span)
+            }
             Role::Command | Role::RemoteCommand => self.report_unknown_command(&value),
             Role::Shell => self.within(setting.directories, |walker| walker.run_shell(&value, &[])),
             Role::Sed => setting.sed.push(value),
@@ -269,8 +311,17 @@ impl<'a> Walker<'a> {
     pub(super) fn show_variable(&mut self, name: Option<&str>, span: crate::span::Span) {
         let note = match name {
             Some(name) if !sensitive::is_secret_variable(name) => return,
-            Some(name) => Note::new(FindingKind::Secret, span, &"`{0}` shows `{1}`, which looks like a secret").subject(name),
-            None => Note::new(FindingKind::Secret, span, &"`{0}` can show the environment, with any secrets in it"),
+            Some(name) => Note::new(
+                FindingKind::Secret,
+                span,
+                &"`{0}` shows `{1}`, which looks like a secret",
+            )
+            .subject(name),
+            None => Note::new(
+                FindingKind::Secret,
+                span,
+                &"`{0}` can show the environment, with any secrets in it",
+            ),
         };
         self.out.note(note);
     }
@@ -279,5 +330,7 @@ impl<'a> Walker<'a> {
 /// `sed -i '' script file`: on BSD the empty word is the backup suffix. GNU takes it for the script,
 /// which leaves every file as it is unless `-n` empties them.
 fn has_bsd_suffix(call: &Call) -> bool {
-    call.operands.first().is_some_and(|first| first.value.is("")) && call.given("-i").is_some() && call.given("-n").is_none()
+    call.operands.first().is_some_and(|first| first.value.is(""))
+        && call.given("-i").is_some()
+        && call.given("-n").is_none()
 }

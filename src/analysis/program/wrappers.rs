@@ -19,7 +19,13 @@ fn is_assignment(word: &Value) -> bool {
 
 impl<'a> Walker<'a> {
     /// Analyses the command that a wrapper's operands name.
-    pub(super) fn wrap(&mut self, call: &Call<'a>, role: Role, words: &'a [Value<'a>], does: Does) -> Option<(u32, Does)> {
+    pub(super) fn wrap(
+        &mut self,
+        call: &Call<'a>,
+        role: Role,
+        words: &'a [Value<'a>],
+        does: Does,
+    ) -> Option<(u32, Does)> {
         if role == Role::RemoteCommand {
             self.run_elsewhere(words);
             return None;
@@ -48,7 +54,8 @@ impl<'a> Walker<'a> {
 
     /// Judges the `NAME=value` words at the start, and returns the rest.
     fn export_leading(&mut self, words: &'a [Value<'a>]) -> &'a [Value<'a>] {
-        let (assignments, command) = words.split_at(words.iter().take_while(|word| is_assignment(word)).count());
+        let (assignments, command) =
+            words.split_at(words.iter().take_while(|word| is_assignment(word)).count());
         assignments.iter().for_each(|word| self.export_word(word));
         command
     }
@@ -72,7 +79,8 @@ impl<'a> Walker<'a> {
                 self.report_unknown_command(&text);
                 return None;
             };
-            let split = split.iter().map(|word| Value::literal(self.arena.alloc_str(word), text.span));
+            let split =
+                split.iter().map(|word| Value::literal(self.arena.alloc_str(word), text.span));
             let mut all = Vec::from_iter_in(split.chain(words.iter().copied()), self.arena);
             if all.first().is_some_and(|first| first.text.starts_with('-')) {
                 all.insert(0, call.words[0]);
@@ -80,7 +88,9 @@ impl<'a> Walker<'a> {
             }
             words = all.into_bump_slice();
         }
-        if let [first, rest @ ..] = words && first.is("-") {
+        if let [first, rest @ ..] = words
+            && first.is("-")
+        {
             words = rest;
         }
         let command = self.export_leading(words);
@@ -102,10 +112,12 @@ impl<'a> Walker<'a> {
                 self.report_unknown_command(&marker);
                 continue;
             };
-            let item = Value::hole(taints | if spelling == "-J" { ANY_WORDS } else { Marks::UNKNOWN });
+            let item =
+                Value::hole(taints | if spelling == "-J" { ANY_WORDS } else { Marks::UNKNOWN });
             words.iter_mut().for_each(|word| *word = self.substitute(word, marker, &item));
             // In GNU xargs, the later of these options cancels the earlier.
-            let is_contested = ["-n", "-L", "-l", "--max-lines"].iter().any(|other| call.given(other).is_some());
+            let is_contested =
+                ["-n", "-L", "-l", "--max-lines"].iter().any(|other| call.given(other).is_some());
             appends = spelling == "-J" || is_contested;
         }
         if appends {
@@ -118,11 +130,17 @@ impl<'a> Walker<'a> {
     }
 
     /// A command that is an option's value. `fd` fills in placeholders, or else appends the path.
-    pub(super) fn run_option_command(&mut self, call: &Call<'a>, command: &'a [Value<'a>], directories: Directories) {
+    pub(super) fn run_option_command(
+        &mut self,
+        call: &Call<'a>,
+        command: &'a [Value<'a>],
+        directories: Directories,
+    ) {
         let mut words = Vec::from_iter_in(command.iter().copied(), self.arena);
         if call.entry.parser() == Parser::Fd {
             let span = command[command.len() - 1].span;
-            let found = Value::hole(Marks::UNKNOWN | Marks::REPEATS | self.own_taints(span)).at(span);
+            let found =
+                Value::hole(Marks::UNKNOWN | Marks::REPEATS | self.own_taints(span)).at(span);
             for marker in ["{}", "{/}", "{//}", "{.}", "{/.}"] {
                 words.iter_mut().for_each(|word| *word = self.substitute(word, marker, &found));
             }
@@ -134,14 +152,20 @@ impl<'a> Walker<'a> {
     }
 
     /// The word with each `marker` in it replaced.
-    pub(super) fn substitute(&mut self, word: &Value<'a>, marker: &str, replacement: &Value<'a>) -> Value<'a> {
+    pub(super) fn substitute(
+        &mut self,
+        word: &Value<'a>,
+        marker: &str,
+        replacement: &Value<'a>,
+    ) -> Value<'a> {
         let count = word.text.matches(marker).count();
         if word.is(marker) {
             return replacement.at(word.span).with(word.marks);
         }
         if count == 0 && word.has(Marks::HOLES | Marks::GLOB) {
             // What is not known may hold the marker.
-            let dash = Marks::DASH.when(word.prefix().is_empty() && !word.has(Marks::ABSOLUTE)) & replacement.marks;
+            let dash = Marks::DASH.when(word.prefix().is_empty() && !word.has(Marks::ABSOLUTE))
+                & replacement.marks;
             return Value { marks: (word.marks - Marks::DIGITS - Marks::SOLID) | dash, ..*word };
         }
         if count == 0 || !self.spend(word.text.len() + count * replacement.text.len(), word.span) {
@@ -150,15 +174,25 @@ impl<'a> Walker<'a> {
         let leads = word.text.trim_start_matches(HOLE).starts_with(marker);
         let lost = Marks::DIGITS | Marks::SOLID | (Marks::DASH | Marks::ABSOLUTE).when(!leads);
         let marks = (word.marks - Marks::DIGITS - Marks::SOLID) | (replacement.marks - lost);
-        Value { text: self.arena.alloc_str(&word.text.replace(marker, replacement.text)), span: word.span, marks }
+        Value {
+            text: self.arena.alloc_str(&word.text.replace(marker, replacement.text)),
+            span: word.span,
+            marks,
+        }
     }
 
     /// `tar xzf a` as `tar -x -z -f a`.
-    pub(super) fn spell_out_tar(&mut self, entry: Entry<'a>, words: &'a [Value<'a>]) -> Option<&'a [Value<'a>]> {
+    pub(super) fn spell_out_tar(
+        &mut self,
+        entry: Entry<'a>,
+        words: &'a [Value<'a>],
+    ) -> Option<&'a [Value<'a>]> {
         let [name, bundle, rest @ ..] = words else { return None };
         if bundle.has(Marks::OPEN | Marks::SPLITS) && !bundle.text.starts_with('-') {
             let template = &"`{1}` is not known until run time, and could be the options of `{0}`";
-            self.out.note(Note::new(FindingKind::UnknownOption, bundle.span, template).subject(bundle.text));
+            self.out.note(
+                Note::new(FindingKind::UnknownOption, bundle.span, template).subject(bundle.text),
+            );
         }
         let letters = bundle.known().filter(|text| !text.starts_with('-'))?;
         let mut rest = rest.iter().copied();

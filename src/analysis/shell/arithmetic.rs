@@ -21,7 +21,11 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn arithmetic_result(&mut self, expression: &Word<'a>) -> Value<'a> {
-        self.out.note(Note::new(FindingKind::Expansion, expression.span, &"`$(( … ))` evaluates arithmetic"));
+        self.out.note(Note::new(
+            FindingKind::Expansion,
+            expression.span,
+            &"`$(( … ))` evaluates arithmetic",
+        ));
         self.arithmetic(expression);
         Value::hole(SIGNED_NUMBER)
     }
@@ -29,14 +33,18 @@ impl<'a> Walker<'a> {
     pub(super) fn evaluate(&mut self, expression: &Value<'a>) {
         if !self.is_safe_arithmetic(expression) {
             let template = &"arithmetic on `{1}` can run code unless it holds only numbers";
-            self.out.note(Note::new(FindingKind::Dynamic, expression.span, template).subject(expression.text.trim()));
+            self.out.note(
+                Note::new(FindingKind::Dynamic, expression.span, template)
+                    .subject(expression.text.trim()),
+            );
             self.variables.distrust();
         }
     }
 
     fn is_safe_arithmetic(&mut self, expression: &Value<'a>) -> bool {
         let text = expression.text;
-        let is_understood = |c: char| is_operand_character(c) || " \t\n+-*/%<>=!&|^~?:,()".contains(c);
+        let is_understood =
+            |c: char| is_operand_character(c) || " \t\n+-*/%<>=!&|^~?:,()".contains(c);
         if expression.has(Marks::HOME | Marks::GLOB)
             || (expression.has(Marks::HOLES) && !expression.has(Marks::DIGITS))
             || !text.chars().all(is_understood)
@@ -48,7 +56,8 @@ impl<'a> Walker<'a> {
             let before = &text[..text.len() - rest.len() + start];
             rest = &rest[start..];
             let operand;
-            (operand, rest) = rest.split_at(rest.find(|c| !is_operand_character(c)).unwrap_or(rest.len()));
+            (operand, rest) =
+                rest.split_at(rest.find(|c| !is_operand_character(c)).unwrap_or(rest.len()));
             let has_hole = operand.contains(HOLE);
             if operand.starts_with(|c: char| c.is_ascii_digit()) && !has_hole {
                 continue;
@@ -68,9 +77,15 @@ impl<'a> Walker<'a> {
             if may_be_assigned(before.trim_end(), after) {
                 // Anything longer than `name=digits` may fail or stop before it assigns.
                 let is_certain = text.trim_start().as_ptr() == operand.as_ptr()
-                    && assigned.is_some_and(|value| value.trim().parse::<u32>().is_ok_and(|number| number.to_string() == value.trim()));
+                    && assigned.is_some_and(|value| {
+                        value
+                            .trim()
+                            .parse::<u32>()
+                            .is_ok_and(|number| number.to_string() == value.trim())
+                    });
                 let number = Value::hole(SIGNED_NUMBER);
-                let value = if is_certain { number } else { number.or(self.variables.get(operand)) };
+                let value =
+                    if is_certain { number } else { number.or(self.variables.get(operand)) };
                 self.assign(operand, value, expression.span);
             }
         }

@@ -61,7 +61,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Judges a variable that a program will find in its environment.
-    pub(in crate::analysis) fn check_export(&mut self, name: &str, value: Option<&str>, span: Span) {
+    pub(in crate::analysis) fn check_export(
+        &mut self,
+        name: &str,
+        value: Option<&str>,
+        span: Span,
+    ) {
         match sensitive::exported(name, value) {
             Export::Harmless => {}
             Export::Steers => self.report_steering(name, span),

@@ -14,7 +14,9 @@ fn length(sequence: &Sequence) -> u64 {
 /// How many words the parts expand to.
 pub(super) fn count(parts: &[Part]) -> u64 {
     let choices = |part: &Part| match part {
-        Part::Brace(choices) => choices.iter().map(|choice| count(choice)).fold(0, u64::saturating_add),
+        Part::Brace(choices) => {
+            choices.iter().map(|choice| count(choice)).fold(0, u64::saturating_add)
+        }
         Part::Sequence(sequence) => length(sequence),
         _ => 1,
     };
@@ -23,7 +25,11 @@ pub(super) fn count(parts: &[Part]) -> u64 {
 
 impl<'a> Walker<'a> {
     /// The words that the parts expand to, each without braces.
-    pub(super) fn expand_braces(&mut self, parts: &[Part<'a>], span: Span) -> Option<Vec<Vec<Part<'a>>>> {
+    pub(super) fn expand_braces(
+        &mut self,
+        parts: &[Part<'a>],
+        span: Span,
+    ) -> Option<Vec<Vec<Part<'a>>>> {
         if count(parts) > MAX_WORDS {
             return None;
         }
@@ -47,7 +53,9 @@ impl<'a> Walker<'a> {
             let size = |lists: &[Vec<Part>]| lists.iter().map(Vec::len).sum::<usize>();
             let cost = size(&words) * choices.len() + size(&choices) * words.len();
             self.spend(cost * RECORD_COST, span).then_some(())?;
-            let pairs = words.iter().flat_map(|word| choices.iter().map(move |choice| [&word[..], choice].concat()));
+            let pairs = words
+                .iter()
+                .flat_map(|word| choices.iter().map(move |choice| [&word[..], choice].concat()));
             words = pairs.collect();
         }
         Some(words)

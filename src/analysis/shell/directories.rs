@@ -20,7 +20,11 @@ impl<'a> Walker<'a> {
     }
 
     /// `target` as seen from each directory of `from`.
-    pub(in crate::analysis) fn descend(&mut self, from: Directories, target: &Value<'a>) -> Directories {
+    pub(in crate::analysis) fn descend(
+        &mut self,
+        from: Directories,
+        target: &Value<'a>,
+    ) -> Directories {
         self.has_entered_odd_directory |= !target.is_solid();
         // A glob may match any of several directories, or a link to one elsewhere.
         let path = if target.has(Marks::GLOB | Marks::MANY) {
@@ -40,7 +44,11 @@ impl<'a> Walker<'a> {
         self.store_directories(&[UNKNOWN])
     }
 
-    pub(in crate::analysis) fn either_directory(&mut self, first: Directories, second: Directories) -> Directories {
+    pub(in crate::analysis) fn either_directory(
+        &mut self,
+        first: Directories,
+        second: Directories,
+    ) -> Directories {
         if first == second {
             return first;
         }

@@ -17,7 +17,9 @@ impl<'a> Walker<'a> {
     #[inline]
     pub(super) fn expand(&mut self, word: &Word<'a>, values: &mut Vec<'a, Value<'a>>) {
         match word.parts {
-            [Part::Literal(text) | Part::Quoted(text)] => values.push(Value::literal(text, word.span)),
+            [Part::Literal(text) | Part::Quoted(text)] => {
+                values.push(Value::literal(text, word.span))
+            }
             _ => self.expand_parts(word, values),
         }
     }
@@ -78,7 +80,13 @@ impl<'a> Walker<'a> {
         value
     }
 
-    fn push_parts(&mut self, parts: &[Part<'a>], span: Span, splits: bool, fields: &mut Fields<'a>) {
+    fn push_parts(
+        &mut self,
+        parts: &[Part<'a>],
+        span: Span,
+        splits: bool,
+        fields: &mut Fields<'a>,
+    ) {
         for part in parts {
             let (value, is_quoted) = match *part {
                 Part::Glob(text) if splits => {
@@ -130,7 +138,9 @@ impl<'a> Walker<'a> {
             "" => self.variables.get("HOME"),
             "+" => Value::hole(Marks::FILLED),
             // Zsh also takes `~name` from a variable that holds an absolute path.
-            _ if user.starts_with(|c: char| c.is_ascii_alphabetic()) && !self.variables.is_set_here(user) => {
+            _ if user.starts_with(|c: char| c.is_ascii_alphabetic())
+                && !self.variables.is_set_here(user) =>
+            {
                 Value::literal(self.concatenate(["~", user]), span).with(Marks::HOME)
             }
             _ => Value::hole(Marks::empty()),
@@ -166,9 +176,13 @@ impl<'a> Walker<'a> {
         self.out.marks = marks;
         if kind != SubstitutionKind::Command {
             let download = Marks::DOWNLOAD.when(self.has_network_finding(self.since(start)));
-            return Value { text: "/dev/fd/\0", ..Value::hole(Marks::PIPE | Marks::NUMBER | download) };
+            return Value {
+                text: "/dev/fd/\0",
+                ..Value::hole(Marks::PIPE | Marks::NUMBER | download)
+            };
         }
-        let is_one_pipeline = body.iter().rev().skip(1).all(|statement| statement.joint == Joint::Pipe);
+        let is_one_pipeline =
+            body.iter().rev().skip(1).all(|statement| statement.joint == Joint::Pipe);
         let output = if is_one_pipeline { self.output } else { Marks::UNKNOWN };
         Value::hole((output | self.taints_of(self.since(start), span)) - Marks::VITAL)
     }

@@ -60,7 +60,11 @@ impl<'a> Fields<'a> {
             || self.text.ends_with(['=', ' ', ':', '@', '<', '>', '"', '\'']);
         if value.has(Marks::HOME) && !starts_path {
             self.push_quoted(Value::hole(Marks::SOLID));
-            return self.push_quoted(Value { text: value.text.trim_start_matches('~'), marks: value.marks - Marks::HOME, ..value });
+            return self.push_quoted(Value {
+                text: value.text.trim_start_matches('~'),
+                marks: value.marks - Marks::HOME,
+                ..value
+            });
         }
         let mut marks = value.marks - Marks::DIGITS - Marks::SOLID - Marks::DASH;
         if !self.text.is_empty() {
@@ -96,7 +100,11 @@ impl<'a> Fields<'a> {
             return;
         }
         let existed = self.exists;
-        let many = if value.is_solid() { Marks::REPEATS.when(value.has(Marks::LINES)) } else { Marks::SPLITS };
+        let many = if value.is_solid() {
+            Marks::REPEATS.when(value.has(Marks::LINES))
+        } else {
+            Marks::SPLITS
+        };
         self.push_quoted(value.with(many));
         self.exists = existed || !value.may_be_empty();
     }

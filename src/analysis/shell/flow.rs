@@ -37,7 +37,8 @@ impl<'a> Walker<'a> {
 
     fn widen_directories(&mut self, kept: usize) {
         for index in (kept..self.earlier_directories.len()).rev() {
-            self.directories = self.either_directory(self.directories, self.earlier_directories[index]);
+            self.directories =
+                self.either_directory(self.directories, self.earlier_directories[index]);
         }
         self.earlier_directories.truncate(kept + 1);
     }
@@ -79,7 +80,8 @@ impl<'a> Walker<'a> {
                 // An assignment that starts a chain always happens, but a `cd` may fail.
                 uncertain.variables = self.variables.change_count();
             }
-            let has_succeeded = end.joint == Joint::And && previous != Joint::Or && !pipeline[0].negated;
+            let has_succeeded =
+                end.joint == Joint::And && previous != Joint::Or && !pipeline[0].negated;
             if end.joint == Joint::Background {
                 self.widen(chain);
             } else if !has_succeeded {
@@ -108,7 +110,8 @@ impl<'a> Walker<'a> {
                 Joint::Pipe => &"`|` pipes one command into another",
                 _ => &"one command follows another",
             };
-            self.out.note(Note::new(FindingKind::Compound, span, template).marked(FindingMarks::JOINT));
+            self.out
+                .note(Note::new(FindingKind::Compound, span, template).marked(FindingMarks::JOINT));
         }
     }
 
@@ -190,7 +193,9 @@ impl<'a> Walker<'a> {
                     });
                 }
             }
-            Command::Conditional(tests) => self.maybe(|walker| tests.iter().for_each(|test| walker.test(test))),
+            Command::Conditional(tests) => {
+                self.maybe(|walker| tests.iter().for_each(|test| walker.test(test)))
+            }
             Command::Arithmetic(ref expression) => self.arithmetic(expression),
             Command::Function { name, body } => self.function(name, body, span),
             Command::Coprocess(body) => {
@@ -246,7 +251,9 @@ fn describe(command: &Command) -> &'static &'static str {
         Command::Simple { .. } | Command::Group(_) => &"`{ … }` groups commands",
         Command::Subshell(_) => &"`( … )` runs commands in a subshell",
         Command::If { .. } | Command::Case { .. } => &"a conditional chooses among commands",
-        Command::While(_) | Command::For(_) | Command::ArithmeticFor { .. } => &"a loop repeats commands",
+        Command::While(_) | Command::For(_) | Command::ArithmeticFor { .. } => {
+            &"a loop repeats commands"
+        }
         Command::Conditional(_) => &"`[[ … ]]` is a compound test",
         Command::Arithmetic(_) => &"`(( … ))` evaluates arithmetic",
         Command::Function { .. } => &"a function is defined",

@@ -19,9 +19,7 @@ impl<'a> Walker<'a> {
             let (before, cautions) = (self.moment(), self.cautions());
             body(self);
             let has_moved = self.forget_directory_if_moved(before);
-            let has_changed = self.widen(before)
-                || has_moved
-                || self.cautions() != cautions;
+            let has_changed = self.widen(before) || has_moved || self.cautions() != cautions;
             if !has_changed || !self.spend(span.range().len(), span) {
                 break;
             }
@@ -32,7 +30,12 @@ impl<'a> Walker<'a> {
 
     /// The state that only ever grows more cautious.
     fn cautions(&self) -> (usize, [bool; 4]) {
-        let flags = [self.variables.is_distrusted(), self.has_closed_output, self.has_entered_odd_directory, self.may_trace];
+        let flags = [
+            self.variables.is_distrusted(),
+            self.has_closed_output,
+            self.has_entered_odd_directory,
+            self.may_trace,
+        ];
         (self.variables.exported.len(), flags)
     }
 

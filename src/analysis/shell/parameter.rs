@@ -11,7 +11,11 @@ use crate::syntax::ast::{Operator, Parameter, Part, Word};
 /// The `@` or `*` of a subscript that selects every element.
 fn selects_all<'a>(subscript: &Word<'a>) -> Option<&'a str> {
     match subscript.parts {
-        [Part::Literal(text) | Part::Quoted(text) | Part::Glob(text)] if matches!(*text, "@" | "*") => Some(text),
+        [Part::Literal(text) | Part::Quoted(text) | Part::Glob(text)]
+            if matches!(*text, "@" | "*") =>
+        {
+            Some(text)
+        }
         _ => None,
     }
 }
@@ -19,13 +23,19 @@ fn selects_all<'a>(subscript: &Word<'a>) -> Option<&'a str> {
 impl<'a> Walker<'a> {
     pub(super) fn parameter(&mut self, parameter: &Parameter<'a>) -> Value<'a> {
         let Parameter { span, name, operator, .. } = *parameter;
-        self.out.note(Note::new(FindingKind::Expansion, span, &"`${1}` is expanded at run time").subject(name));
+        self.out.note(
+            Note::new(FindingKind::Expansion, span, &"`${1}` is expanded at run time")
+                .subject(name),
+        );
         let hides_value = matches!(operator, Operator::Length | Operator::Alternative)
             || (self.is_testing_presence && !self.may_trace && operator != Operator::Require);
         let mut value = self.variables.get(name);
-        let is_inherited = !self.variables.is_set_here(name) || value.has(Marks::HOLES) && name.bytes().all(|byte| !byte.is_ascii_lowercase());
+        let is_inherited = !self.variables.is_set_here(name)
+            || value.has(Marks::HOLES) && name.bytes().all(|byte| !byte.is_ascii_lowercase());
         if !hides_value && is_inherited && sensitive::is_secret_variable(name) {
-            self.out.note(Note::new(FindingKind::Secret, span, &"`${1}` looks like a secret").subject(name));
+            self.out.note(
+                Note::new(FindingKind::Secret, span, &"`${1}` looks like a secret").subject(name),
+            );
         }
         if name == "PWD" {
             value.marks = self.allow_for_moves(value.marks);
@@ -48,7 +58,8 @@ impl<'a> Walker<'a> {
         if name == "*" {
             value = value.or(Value::unknown());
         }
-        let result = if operator == Operator::None { value } else { self.operate(parameter, value) };
+        let result =
+            if operator == Operator::None { value } else { self.operate(parameter, value) };
         if is_list && operator != Operator::Length {
             let anything = Marks::SPLITS.when(result.has(Marks::HOLES) && result.has(Marks::DASH));
             return result.with(Marks::REPEATS | Marks::VANISHES | anything);
@@ -60,7 +71,11 @@ impl<'a> Walker<'a> {
         let mut argument = Value::unknown();
         self.maybe(|walker| argument = walker.expand_one(&parameter.argument));
         // `"${x:-$@}"` is several words, and an unquoted argument may be matched to files.
-        let is_text = parameter.argument.parts.iter().all(|part| matches!(part, Part::Literal(_) | Part::Quoted(_) | Part::Tilde(_)));
+        let is_text = parameter
+            .argument
+            .parts
+            .iter()
+            .all(|part| matches!(part, Part::Literal(_) | Part::Quoted(_) | Part::Tilde(_)));
         let uncounted = Marks::SPLITS.when(!is_text && holds_list(parameter.argument.parts));
         let anything = Value::hole(Marks::UNKNOWN | value.taints());
         let pattern = argument.known().filter(|text| !text.contains(['*', '?', '[', '\\', '(']));
@@ -76,13 +91,19 @@ impl<'a> Walker<'a> {
                 self.assign(parameter.name, result, parameter.span);
                 result.with(uncounted)
             }
-            Operator::Alternative => argument.or(Value::literal("", parameter.span)).with(uncounted),
+            Operator::Alternative => {
+                argument.or(Value::literal("", parameter.span)).with(uncounted)
+            }
             Operator::TrimStart => match exact {
-                Some((text, start)) => Value { text: text.strip_prefix(start).unwrap_or(text), ..value },
+                Some((text, start)) => {
+                    Value { text: text.strip_prefix(start).unwrap_or(text), ..value }
+                }
                 None => anything,
             },
             Operator::TrimEnd => match exact {
-                Some((text, end)) => Value { text: text.strip_suffix(end).unwrap_or(text), ..value },
+                Some((text, end)) => {
+                    Value { text: text.strip_suffix(end).unwrap_or(text), ..value }
+                }
                 None => value.or(Value::literal("", parameter.span)),
             },
             Operator::Slice => {
@@ -98,7 +119,10 @@ impl<'a> Walker<'a> {
 fn holds_list(parts: &[Part]) -> bool {
     parts.iter().any(|part| match part {
         Part::Parameter(inner) => {
-            inner.name == "@" || inner.indirect || inner.subscript.is_some() || holds_list(inner.argument.parts)
+            inner.name == "@"
+                || inner.indirect
+                || inner.subscript.is_some()
+                || holds_list(inner.argument.parts)
         }
         _ => false,
     })

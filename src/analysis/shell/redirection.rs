@@ -11,7 +11,10 @@ use crate::syntax::ast::{Descriptor, Part, Redirect, RedirectKind};
 
 /// Whether error messages may end up in the command's output: `2>&1`, `2>/dev/stdout`.
 pub(super) fn may_mix_into_output(redirect: &Redirect) -> bool {
-    let writes = !matches!(redirect.kind, RedirectKind::Read | RedirectKind::HereString | RedirectKind::HereDocument(_));
+    let writes = !matches!(
+        redirect.kind,
+        RedirectKind::Read | RedirectKind::HereString | RedirectKind::HereDocument(_)
+    );
     writes && !matches!(redirect.target.parts, [Part::Literal("/dev/null")])
 }
 
@@ -32,7 +35,12 @@ impl<'a> Walker<'a> {
         if let Descriptor::Variable(name) = descriptor {
             self.assign(name, Value::hole(Marks::NUMBER), span);
         }
-        if is_output && !matches!(kind, RedirectKind::Write | RedirectKind::Append | RedirectKind::DuplicateOutput) {
+        if is_output
+            && !matches!(
+                kind,
+                RedirectKind::Write | RedirectKind::Append | RedirectKind::DuplicateOutput
+            )
+        {
             self.has_closed_output = true;
         }
         let start = self.stretch();
@@ -60,11 +68,17 @@ impl<'a> Walker<'a> {
             });
             match kind {
                 RedirectKind::DuplicateInput => self.duplicate(target, is_output),
-                RedirectKind::DuplicateOutput if is_descriptor || target.is("p") => self.duplicate(target, true),
-                _ if target.is("/dev/null") => {
-                    self.out.note(shape(&"a redirection names `/dev/null`").marked(FindingMarks::PLUMBING));
+                RedirectKind::DuplicateOutput if is_descriptor || target.is("p") => {
+                    self.duplicate(target, true)
                 }
-                _ if target.may_lie_under_virtual("/dev/tcp/") || target.may_lie_under_virtual("/dev/udp/") => {
+                _ if target.is("/dev/null") => {
+                    self.out.note(
+                        shape(&"a redirection names `/dev/null`").marked(FindingMarks::PLUMBING),
+                    );
+                }
+                _ if target.may_lie_under_virtual("/dev/tcp/")
+                    || target.may_lie_under_virtual("/dev/udp/") =>
+                {
                     self.redirect_to_socket(target, kind);
                 }
                 _ => self.redirect_to_file(target, kind),
@@ -78,7 +92,11 @@ impl<'a> Walker<'a> {
 
     /// Other descriptors than the standard ones may be files that an earlier command left open.
     fn duplicate(&mut self, source: Value<'a>, is_output: bool) {
-        let note = Note::new(FindingKind::Redirection, source.span, &"a redirection duplicates a descriptor");
+        let note = Note::new(
+            FindingKind::Redirection,
+            source.span,
+            &"a redirection duplicates a descriptor",
+        );
         self.out.note(note.marked(FindingMarks::PLUMBING));
         let is_harmless = match source.known() {
             Some("-") => {
@@ -91,31 +109,39 @@ impl<'a> Walker<'a> {
         };
         if !is_harmless {
             let template = &"descriptor `{1}` may be a file or a connection";
-            self.out.note(Note::new(FindingKind::Write, source.span, template).subject(source.text));
+            self.out
+                .note(Note::new(FindingKind::Write, source.span, template).subject(source.text));
         }
     }
 
     fn redirect_to_socket(&mut self, target: Value<'a>, kind: RedirectKind) {
-        let is_certain = target.text.starts_with("/dev/tcp/") || target.text.starts_with("/dev/udp/");
+        let is_certain =
+            target.text.starts_with("/dev/tcp/") || target.text.starts_with("/dev/udp/");
         if is_certain || matches!(kind, RedirectKind::Read) {
             let template = if is_certain {
                 &"a redirection connects to `{1}`"
             } else {
                 &"a redirection from `{1}` connects to a host if that starts with `/dev/tcp`"
             };
-            self.out.note(Note::new(FindingKind::Network, target.span, template).subject(target.text));
+            self.out
+                .note(Note::new(FindingKind::Network, target.span, template).subject(target.text));
         }
         self.redirect_to_file(target, kind);
     }
 
     fn redirect_to_file(&mut self, target: Value<'a>, kind: RedirectKind) {
-        let shape = |template| Note::new(FindingKind::Redirection, target.span, template).subject(target.text);
+        let shape = |template| {
+            Note::new(FindingKind::Redirection, target.span, template).subject(target.text)
+        };
         if matches!(kind, RedirectKind::Read | RedirectKind::ReadWrite) {
             self.out.note(shape(&"input is redirected from `{1}`"));
             self.read_path(&target, self.directories);
         } else {
             let is_plumbing = self.is_own_output(&target);
-            self.out.note(shape(&"output is redirected to `{1}`").marked_if(is_plumbing, FindingMarks::PLUMBING));
+            self.out.note(
+                shape(&"output is redirected to `{1}`")
+                    .marked_if(is_plumbing, FindingMarks::PLUMBING),
+            );
         }
         if !matches!(kind, RedirectKind::Read) {
             self.write_path(&target, self.directories, &"a redirection writes `{1}`");

@@ -17,7 +17,9 @@ fn plain<'a>(word: &Word<'a>) -> Option<&'a str> {
 
 /// `name=…` as an argument of `export` and its kin, which is not split or matched to files.
 fn is_declared_assignment(word: &Word) -> bool {
-    let is_assignment = |text: &str| text.split_once('=').is_some_and(|(name, _)| crate::analysis::value::is_identifier(name));
+    let is_assignment = |text: &str| {
+        text.split_once('=').is_some_and(|(name, _)| crate::analysis::value::is_identifier(name))
+    };
     matches!(word.parts, [Part::Literal(text), ..] if is_assignment(text))
         && !word.parts.iter().any(|part| matches!(part, Part::Brace(_) | Part::Sequence(_)))
 }
@@ -38,7 +40,8 @@ impl<'a> Walker<'a> {
         };
         let id = self.out.open_command(statement.span, self.parent);
         let is_declaration =
-            matches!(name, Some("export" | "local" | "declare" | "typeset" | "readonly")) && !self.is_posix;
+            matches!(name, Some("export" | "local" | "declare" | "typeset" | "readonly"))
+                && !self.is_posix;
         let tests_presence = matches!((name, words.len()), (Some("["), 4) | (Some("test"), 3))
             && matches!(plain(&words[1]), Some("-n" | "-z"));
         let mut values = Vec::with_capacity_in(words.len(), self.arena);
@@ -56,7 +59,10 @@ impl<'a> Walker<'a> {
         }
         let first_path = self.out.analysis.paths.len();
         self.redirect_all(statement.redirects);
-        if self.function.is_some() && self.function == name && matches!(statement.joint, Joint::Pipe | Joint::Background) {
+        if self.function.is_some()
+            && self.function == name
+            && matches!(statement.joint, Joint::Pipe | Joint::Background)
+        {
             let template = &"`{0}` starts copies of itself without end: a fork bomb";
             let note = Note::new(FindingKind::Dangerous, statement.span, template);
             self.out.note(note.marked(FindingMarks::CATASTROPHIC));

@@ -28,11 +28,17 @@ impl<'a> Walker<'a> {
             for word in command.words() {
                 cost += RECORD_COST + word.text.len();
                 // `process.env` as a search pattern is no file name.
-                let is_name = !command.program().ends_with("grep") || word.text.starts_with(['.', '~', '/']);
-                if word.usage != Usage::Option && word.usage != Usage::Head && is_name && !is_excluded {
+                let is_name =
+                    !command.program().ends_with("grep") || word.text.starts_with(['.', '~', '/']);
+                if word.usage != Usage::Option
+                    && word.usage != Usage::Head
+                    && is_name
+                    && !is_excluded
+                {
                     taints |= Value { text: word.text, span, marks: word.marks }.taints();
                 }
-                is_excluded = matches!(word.text, "!" | "-not" | "-v" | "--exclude") || (is_excluded && word.usage == Usage::Option);
+                is_excluded = matches!(word.text, "!" | "-not" | "-v" | "--exclude")
+                    || (is_excluded && word.usage == Usage::Option);
             }
         }
         self.spend(cost, span);
@@ -47,7 +53,8 @@ impl<'a> Walker<'a> {
 
     /// The taints of the current command's standard input.
     pub(in crate::analysis) fn input_taints(&mut self, span: Span) -> Marks {
-        let mut taints = self.input.upstream.map_or(Marks::empty(), |stretch| self.taints_of(stretch, span));
+        let mut taints =
+            self.input.upstream.map_or(Marks::empty(), |stretch| self.taints_of(stretch, span));
         for value in self.input.text {
             if !self.spend(RECORD_COST + value.text.len(), span) {
                 break;
@@ -66,12 +73,16 @@ impl<'a> Walker<'a> {
 
     /// If the current command used the network since `start`, the files it wrote are downloads.
     pub(in crate::analysis) fn remember_downloads(&mut self, start: Stretch, first_path: usize) {
-        if self.out.analysis.paths.len() == first_path || !self.has_network_finding(self.since(start)) {
+        if self.out.analysis.paths.len() == first_path
+            || !self.has_network_finding(self.since(start))
+        {
             return;
         }
         let analysis = &self.out.analysis;
-        for path in analysis.paths[first_path..].iter().filter(|path| path.access == Access::Write) {
-            self.downloads.insert(self.arena.alloc_str(place::file_name(analysis.resolve(path.text))));
+        for path in analysis.paths[first_path..].iter().filter(|path| path.access == Access::Write)
+        {
+            self.downloads
+                .insert(self.arena.alloc_str(place::file_name(analysis.resolve(path.text))));
         }
     }
 }

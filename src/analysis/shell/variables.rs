@@ -41,7 +41,9 @@ impl<'a> Variables<'a> {
         let is_positional = name.starts_with(|c: char| c.is_ascii_digit() || c == '@' || c == '*');
         let value = if is_positional { self.positional } else { self.values.get(name).copied() };
         match value {
-            Some(value) if self.is_distrusted || is_set_implicitly(name) => value.or(Value::unknown()),
+            Some(value) if self.is_distrusted || is_set_implicitly(name) => {
+                value.or(Value::unknown())
+            }
             Some(value) => value,
             None => inherited(name),
         }
