@@ -160,10 +160,6 @@ impl<'a> Compiler<'a> {
         if definition.inert {
             self.check_inert(&options)?;
         }
-        let stdin = definition.stdin.as_deref().map_or(Ok(Role::Text), Role::parse)?;
-        if !matches!(stdin, Role::Text | Role::Shell | Role::Code | Role::Sql) {
-            return Err("`stdin` is shell, code or sql".into());
-        }
         let forms = definition.forms.iter().map(|form| self.form(form, &options));
         let forms = forms.collect::<Result<Vec<_>, _>>()?;
         let subcommands = self.children.remove(name).unwrap_or_default();
@@ -181,7 +177,7 @@ impl<'a> Compiler<'a> {
             style: style as u8,
             parser: Parser::parse(&definition.parser)? as u8,
             prints: Prints::parse(&definition.prints)? as u8,
-            stdin: stdin as u8,
+            stdin: notation::stdin(definition.stdin.as_deref())? as u8,
             inert: definition.inert.into(),
             subcommand_first: definition.subcommand_first.into(),
             has_dash_subcommand: subcommands.keys().any(|word| word.starts_with('-')).into(),
@@ -256,8 +252,12 @@ impl<'a> Compiler<'a> {
         if conditions.is_empty() {
             return Err("a form needs a condition".into());
         }
-        if form.does.is_none() && form.operands.is_none() && form.prints.is_none() {
-            return Err("a form needs `does`, `operands` or `prints`".into());
+        if form.does.is_none()
+            && form.operands.is_none()
+            && form.prints.is_none()
+            && form.stdin.is_none()
+        {
+            return Err("a form needs `does`, `operands`, `prints` or `stdin`".into());
         }
         Ok(FormRecord {
             conditions: append(&mut self.tables.conditions, conditions),
@@ -268,6 +268,9 @@ impl<'a> Compiler<'a> {
             sets_does: form.does.is_some().into(),
             sets_operands: form.operands.is_some().into(),
             sets_prints: form.prints.is_some().into(),
+            stdin: notation::stdin(form.stdin.as_deref())? as u8,
+            sets_stdin: form.stdin.is_some().into(),
+            padding: 0,
         })
     }
 

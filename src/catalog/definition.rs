@@ -55,4 +55,5 @@ table!(FormDefinition {
     why: String,
     operands: Option<String>,
     prints: Option<String>,
+    stdin: Option<String>,
 });

@@ -94,6 +94,9 @@ pub struct FormRecord {
     pub sets_does: u8,
     pub sets_operands: u8,
     pub sets_prints: u8,
+    pub stdin: u8,
+    pub sets_stdin: u8,
+    pub padding: u16,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

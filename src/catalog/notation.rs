@@ -95,6 +95,15 @@ pub fn operands(written: &str) -> Result<Roles, String> {
     Ok(roles)
 }
 
+/// What standard input is; `text` where it is not run.
+pub fn stdin(written: Option<&str>) -> Result<Role, String> {
+    match written {
+        None | Some("") => Ok(Role::Text),
+        Some(role @ ("shell" | "code" | "sql")) => Role::parse(role),
+        Some(_) => Err("`stdin` is shell, code, sql or empty".into()),
+    }
+}
+
 /// Reads `"1"`, `"2+"` or `"0-1"`.
 pub fn count(written: &str) -> Result<Slice, String> {
     let number = |text: &str| text.parse::<u16>().ok().map(u32::from);

@@ -7,7 +7,7 @@ use crate::analysis::records::{Directories, FindingMarks, HOLE, PathRecord, Word
 use crate::analysis::value::{Value, names_secret};
 use crate::analysis::walker::Walker;
 use crate::analysis::{Access, FindingKind, place};
-use crate::catalog::{Does, Role};
+use crate::catalog::{Does, Parser, Role};
 use crate::sensitive;
 
 type Sentence = &'static &'static str;
@@ -24,7 +24,11 @@ impl<'a> Walker<'a> {
         if value.text.is_empty() || (value.is("-") && matches!(role, Role::Read | Role::Output)) {
             return;
         }
-        if setting.does.contains(Does::HOSTS) && self.report_host(role, &value) {
+        // With `--force-local`, tar takes even `host:path` for a local file.
+        if setting.does.contains(Does::HOSTS)
+            && self.report_host(role, &value)
+            && call.entry.parser() != Parser::Tar
+        {
             return;
         }
         match role {
@@ -116,8 +120,7 @@ impl<'a> Walker<'a> {
         if is_certain && role == Role::Read {
             self.filter(&value.tail(value.text.find(':').map_or(0, |colon| colon + 1)));
         }
-        // Options such as `--force-local` make it a local file after all.
-        is_certain && matches!(role, Role::Read | Role::List)
+        is_certain
     }
 
     #[inline]

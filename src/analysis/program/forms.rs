@@ -7,7 +7,7 @@ use super::matcher::Call;
 use crate::analysis::records::WordMarks as Marks;
 use crate::analysis::value::Value;
 use crate::catalog::layout::{ConditionRecord, Roles};
-use crate::catalog::{Does, Prints};
+use crate::catalog::{Does, Parser, Prints, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -37,6 +37,8 @@ pub(super) struct Meaning<'a> {
     /// Every way in which its operands may be meant.
     pub operands: SmallVec<[Roles; 2]>,
     pub prints: Prints,
+    /// What standard input is run as, if no word supplies the program.
+    pub stdin: Option<Role>,
 }
 
 /// Too grave to claim on a mere possibility.
@@ -48,7 +50,7 @@ const EXCUSES: Does = Does::ROUTINE.union(Does::VIEW);
 #[inline]
 pub(super) fn meaning<'a>(call: &Call<'a>) -> Meaning<'a> {
     let (entry, record) = (call.entry, call.entry.record);
-    let (mut does, mut operands, mut prints) = (None, None, None);
+    let (mut does, mut operands, mut prints, mut stdin) = (None, None, None, None);
     let mut possible = Does::empty();
     let mut excuses = EXCUSES;
     let mut all_operands = SmallVec::new();
@@ -56,12 +58,13 @@ pub(super) fn meaning<'a>(call: &Call<'a>) -> Meaning<'a> {
         let sets_does = form.sets_does != 0 && does.is_none();
         let sets_operands = form.sets_operands != 0 && operands.is_none();
         let sets_prints = form.sets_prints != 0 && prints.is_none();
-        if !(sets_does || sets_operands || sets_prints) {
+        if !(sets_does || sets_operands || sets_prints || form.sets_stdin != 0) {
             continue;
         }
         match fit_all(call, entry.conditions(form)) {
             Fit::No => {}
             Fit::Yes => {
+                stdin = stdin.or((form.sets_stdin != 0).then_some(form.stdin));
                 does = does.or(sets_does.then_some((form.does, form.why)));
                 operands = operands.or(sets_operands.then_some(form.operands));
                 prints = prints.or(sets_prints.then_some(Prints::from_byte(form.prints)));
@@ -88,7 +91,9 @@ pub(super) fn meaning<'a>(call: &Call<'a>) -> Meaning<'a> {
     }
     all_operands.push(operands.unwrap_or(record.operands));
     let prints = prints.unwrap_or(Prints::from_byte(record.prints));
-    Meaning { does, why: entry.text(why), operands: all_operands, prints }
+    let stdin =
+        Some(Role::from_byte(stdin.unwrap_or(record.stdin))).filter(|&role| role != Role::Text);
+    Meaning { does, why: entry.text(why), operands: all_operands, prints, stdin }
 }
 
 #[inline]
@@ -142,7 +147,10 @@ fn has_option(call: &Call, condition: &ConditionRecord) -> Fit {
     let mut uses =
         call.options.iter().filter(|given| call.entry.names_option(condition, given.option));
     let found = if condition.patterns.length == 0 {
-        uses.next().map(|_| Fit::Yes)
+        // BSD tar takes an option after an operand for one more operand.
+        uses.next().map(|given| {
+            Fit::of(call.entry.parser() != Parser::Tar || !call.follows_operand(given), true)
+        })
     } else {
         let patterns = call.entry.text(condition.patterns);
         let absent = Value::literal("", Default::default());

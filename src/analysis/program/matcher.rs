@@ -70,6 +70,10 @@ impl<'a> Call<'a> {
         self.options.iter().rfind(|given| std::ptr::eq(given.option, option))
     }
 
+    pub fn follows_operand(&self, given: &Given) -> bool {
+        self.operands.first().is_some_and(|first| first.value.span.end <= given.written.span.start)
+    }
+
     pub fn doubt(&mut self, word: Value<'a>) {
         self.may_hide_options = true;
         if !self.entry.is_inert() {

@@ -6,6 +6,7 @@ use super::effects::excuses;
 use super::forms::Meaning;
 use super::matcher::Call;
 use super::operands;
+use super::wrappers::is_written_archive;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{Directories, Usage, WordMarks as Marks};
 use crate::analysis::value::Value;
@@ -69,7 +70,7 @@ impl<'a> Walker<'a> {
         }
         if !setting.has_program
             && !meaning.operands.is_empty()
-            && let Some(role) = call.entry.stdin()
+            && let Some(role) = meaning.stdin
         {
             self.run_input(role, call.words[0].span, &setting);
         }
@@ -131,6 +132,11 @@ impl<'a> Walker<'a> {
                 None | Some((Role::Text | Role::Number | Role::Pattern | Role::Chdir, _)) => {}
                 Some((role, value)) => {
                     setting.option = Some(given.written.text);
+                    if role == Role::Sed && call.follows_operand(given) {
+                        // BSD sed takes the first operand for the script, and this option for a file.
+                        self.small_language(role, &call.operands[0].value, setting);
+                    }
+                    let role = if is_written_archive(call, given) { Role::Output } else { role };
                     self.apply_role(role, value, call, setting);
                 }
             }

@@ -2,7 +2,7 @@
 
 use bumpalo::collections::Vec;
 
-use super::matcher::Call;
+use super::matcher::{Call, Given};
 use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{Directories, HOLE, WordMarks as Marks};
@@ -15,6 +15,13 @@ const ANY_WORDS: Marks = Marks::UNKNOWN.union(Marks::SPLITS).union(Marks::VANISH
 
 fn is_assignment(word: &Value) -> bool {
     word.prefix().contains('=')
+}
+
+/// Whether the option is tar's `-f`, in a mode that changes the archive.
+pub(super) fn is_written_archive(call: &Call, given: &Given) -> bool {
+    call.entry.parser() == Parser::Tar
+        && call.given("-f").is_some_and(|archive| std::ptr::eq(archive.option, given.option))
+        && ["-c", "-r", "-u", "-A", "--delete"].iter().any(|mode| call.given(mode).is_some())
 }
 
 impl<'a> Walker<'a> {

@@ -7,13 +7,35 @@ use crate::analysis::value::{Value, is_identifier};
 use crate::analysis::walker::Walker;
 use crate::sensitive::{self, Export};
 use crate::span::Span;
-use crate::syntax::ast::Assignment;
+use crate::syntax::ast::{Assignment, Command, Part, Statement, SubstitutionKind};
+
+/// `GOPATH=$(go env GOPATH)` gives the variable the value that is in effect already.
+fn restates_go_setting(assignment: &Assignment) -> bool {
+    let mut parts = assignment.value.parts.iter().filter(|part| !matches!(part, Part::Quoted("")));
+    let (Some(Part::Substitution(substitution)), None) = (parts.next(), parts.next()) else {
+        return false;
+    };
+    let [Statement { command: Command::Simple { assignments: [], words }, redirects: [], .. }] =
+        substitution.body
+    else {
+        return false;
+    };
+    matches!(assignment.name, "GOPATH" | "GOROOT" | "GOMODCACHE" | "GOCACHE")
+        && substitution.kind == SubstitutionKind::Command
+        && !assignment.append
+        && assignment.subscript.is_none()
+        && words.iter().map(super::simple::plain).eq(["go", "env", assignment.name].map(Some))
+}
 
 impl<'a> Walker<'a> {
     /// `x=1` by itself.
     pub(super) fn bare_assignment(&mut self, assignment: &Assignment<'a>) {
         let value = self.assigned_value(assignment);
-        self.assign(assignment.name, value, assignment.span);
+        if restates_go_setting(assignment) {
+            self.variables.set(assignment.name, value);
+        } else {
+            self.assign(assignment.name, value, assignment.span);
+        }
     }
 
     /// `x=1 command`. `read` is the one command that `IFS` cannot harm.

@@ -66,6 +66,12 @@ impl<'a> Walker<'a> {
             let is_descriptor = target.known().is_some_and(|text| {
                 text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit())
             });
+            let may_hold_code =
+                target.has(Marks::HOLES | Marks::GLOB) || target.text.contains(['$', '`', '(']);
+            if matches!(kind, RedirectKind::DuplicateOutput) && may_hold_code {
+                let template = &"bash expands the word after `>&` twice, which can run code";
+                self.out.note(Note::new(FindingKind::Dynamic, span, template));
+            }
             match kind {
                 RedirectKind::DuplicateInput => self.duplicate(target, is_output),
                 RedirectKind::DuplicateOutput if is_descriptor || target.is("p") => {

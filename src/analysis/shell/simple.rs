@@ -8,7 +8,7 @@ use crate::analysis::records::{FindingMarks, WordMarks};
 use crate::analysis::walker::Walker;
 use crate::syntax::ast::{Assignment, Joint, Part, Statement, Word};
 
-fn plain<'a>(word: &Word<'a>) -> Option<&'a str> {
+pub(super) fn plain<'a>(word: &Word<'a>) -> Option<&'a str> {
     match word.parts {
         [Part::Literal(text)] => Some(text),
         _ => None,
