@@ -121,9 +121,11 @@ impl<'a> Jq<'a, '_> {
 
 /// The plain string at the cursor, if `close` follows it.
 fn literal_before<'a>(mut cursor: Cursor<'a>, close: &str) -> Option<Cow<'a, str>> {
-    let opened = cursor.eat("\"");
+    if !cursor.eat("\"") {
+        return None;
+    }
     let text = cursor.take_while(|byte| byte != b'"' && byte != b'\\');
-    (opened && cursor.eat("\"") && cursor.at(close)).then(|| text.into())
+    (cursor.eat("\"") && cursor.at(close)).then(|| text.into())
 }
 
 /// yq's strings do not nest, its paths can hold quotes, and its words need no space between them.

@@ -36,9 +36,17 @@ pub enum Effect<'a> {
     Unparsed,
 }
 
-/// Whether a file name stands for one of the program's own streams, or for nothing.
-fn is_standard_stream(name: &str) -> bool {
-    matches!(name, "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/null")
+impl Effect<'_> {
+    /// Whether it only uses the program's own streams, each in its usual direction.
+    fn is_on_standard_stream(&self) -> bool {
+        match self {
+            Self::Read(Some(name)) => matches!(&**name, "/dev/stdin" | "/dev/null"),
+            Self::Write(Some(name)) => {
+                matches!(&**name, "/dev/stdout" | "/dev/stderr" | "/dev/null")
+            }
+            _ => false,
+        }
+    }
 }
 
 /// Asserts each program's effects, written like `read .env, shell ?`.

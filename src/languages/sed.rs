@@ -3,8 +3,8 @@
 //! Each reading accepts more than its program does: a script that sed rejects does nothing, except
 //! that the files named before the error have already been created.
 
+use super::Effect;
 use super::cursor::{Cursor, NotUnderstood, Parse};
-use super::{Effect, is_standard_stream};
 
 /// BSD sed cuts a longer line in two, and reads the second half as a command.
 const LONGEST_LINE: usize = 2047;
@@ -153,7 +153,7 @@ impl<'a, 'e> Reading<'a, 'e> {
         self.cursor.skip_blanks();
         match self.cursor.line() {
             "" => return Err(NotUnderstood),
-            name if is_standard_stream(name) => {}
+            name if effect(name).is_on_standard_stream() => {}
             name => self.record(effect(name)),
         }
         Ok(())
@@ -287,6 +287,7 @@ mod tests {
                 ("s/a/b/g w out", "write out"),
                 ("w /dev/stdout;p", "write /dev/stdout;p"),
                 ("$r .env", "read .env"),
+                ("w /dev/stdin", "write /dev/stdin"),
                 ("1e touch x", "shell touch x"),
                 ("e", "shell ?"),
                 ("s/a/b/ge", "shell ?"),

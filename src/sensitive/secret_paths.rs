@@ -92,7 +92,7 @@ const IN_ROOT: &[Location] = &[
     &["library", "keychains"],
 ];
 
-/// Names that are secret in any directory, and that patterns are tried against.
+/// Names that are secret in any directory, and that hidden patterns are tried against.
 const NAMES: &[&str] = &[
     ".env",
     ".env.local",
@@ -138,6 +138,22 @@ const NAMES: &[&str] = &[
     "wallet.dat",
 ];
 
+/// What a pattern that does not start with a dot can single out.
+const STEMS: &[&str] = &[
+    ".env",
+    ".netrc",
+    ".npmrc",
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "credentials",
+    "secrets",
+];
+
+const DATA_EXTENSIONS: &[&str] =
+    &["", "json", "yaml", "yml", "toml", "ini", "txt", "xml", "csv", "properties", "conf"];
+
 const EXTENSIONS: &[&str] = &[
     "env",
     "pem",
@@ -161,6 +177,9 @@ const EXTENSIONS: &[&str] = &[
 
 /// Whether reading the path's content, or recursing into it, aims at a secret.
 pub fn is_secret_path(path: &str, glob: bool) -> bool {
+    if is_source_file(path) {
+        return false;
+    }
     with_names(path, glob, |anchor, names| {
         let Some((&last, parents)) = names.split_last() else { return anchor != Anchor::Elsewhere };
         if is_public(last.text) {
@@ -226,11 +245,16 @@ fn is_secret_file(name: Name, parents: &[Name]) -> bool {
 }
 
 fn is_secret_pattern(pattern: Name) -> bool {
-    let extension = pattern.text.rsplit_once('.').map(|(_, text)| Name { text, ..pattern });
-    NAMES.iter().any(|name| pattern.aims_at(name))
-        || extension.is_some_and(|extension| {
-            spelled(extension.text) >= 2 && EXTENSIONS.iter().any(|known| extension.may_be(known))
-        })
+    if pattern.text.starts_with('.') && NAMES.iter().any(|name| pattern.may_be(name)) {
+        return true;
+    }
+    let (stem, extension) = pattern.text.rsplit_once('.').unwrap_or((pattern.text, ""));
+    let (stem, extension) = (Name { text: stem, ..pattern }, Name { text: extension, ..pattern });
+    let may_be_data = || DATA_EXTENSIONS.iter().any(|known| extension.may_be(known));
+    (spelled(extension.text) >= 2 && EXTENSIONS.iter().any(|known| extension.may_be(known)))
+        || (spelled(stem.text) >= 3
+            && may_be_data()
+            && STEMS.iter().any(|known| stem.aims_at(known)))
 }
 
 fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
@@ -243,23 +267,9 @@ fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
             None => break (name, ""),
         }
     };
-    if is_source_extension(extension) {
-        return false;
-    }
+
     let words = || stem.split(['.', '-', '_']);
-    let is_data = matches!(
-        extension,
-        "" | "json"
-            | "yaml"
-            | "yml"
-            | "toml"
-            | "ini"
-            | "txt"
-            | "xml"
-            | "csv"
-            | "properties"
-            | "conf"
-    );
+    let is_data = DATA_EXTENSIONS.contains(&extension);
     let found = NAMES.contains(&name)
         || (EXTENSIONS.contains(&extension) && !is_certificate(stem, extension))
         || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']))
@@ -274,23 +284,38 @@ fn is_backup_extension(extension: &str) -> bool {
     matches!(extension, "bak" | "backup" | "old" | "orig" | "save" | "swp" | "gz")
 }
 
-fn is_source_extension(extension: &str) -> bool {
-    matches!(
-        extension,
-        "rs" | "go"
-            | "py"
-            | "js"
-            | "jsx"
-            | "mjs"
-            | "ts"
-            | "tsx"
-            | "c"
-            | "h"
-            | "cpp"
-            | "java"
-            | "rb"
-            | "md"
-    )
+/// Most paths that agents name are source files, so these are settled first.
+fn is_source_file(path: &str) -> bool {
+    let dot = path.bytes().rposition(|byte| byte == b'.');
+    dot.is_some_and(|dot| {
+        matches!(
+            &path[dot + 1..],
+            "rs" | "go"
+                | "py"
+                | "js"
+                | "jsx"
+                | "mjs"
+                | "cjs"
+                | "ts"
+                | "tsx"
+                | "c"
+                | "h"
+                | "cc"
+                | "cpp"
+                | "cs"
+                | "java"
+                | "kt"
+                | "swift"
+                | "rb"
+                | "md"
+                | "html"
+                | "css"
+                | "vue"
+                | "svelte"
+                | "lock"
+                | "mod"
+        )
+    })
 }
 
 fn is_certificate(stem: &str, extension: &str) -> bool {
@@ -362,10 +387,10 @@ mod tests {
     fn globs_and_holes() {
         check(
             |path| is_secret_path(path, true),
-            ".en* .* .[e]nv .env.* *.pem *.pe? id_* *secret* ~/.ssh/* ~/.a?s/cred* ~/.aws/\0 .\0 \0/.env
+            ".en* .* .[e]nv .env.* *.pem *.pe? id_* *secret* secrets.y*ml ?env ~/.ssh/* ~/.a?s/cred* ~/.aws/\0 .\0 \0/.env
              \0/.ssh/x /proc/*/environ /proc/\0/env* /home/*/.ssh /e?c/shadow /* ~/.*/config",
             "* *.* *.json *.p* src/* src/*/config \0 \0/x.rs \0.txt .*.example .eslintrc* ~/.ssh/*.pub
-             /etc/*release ~/*/x.rs *_test.go **/*.yml",
+             /etc/*release ~/*/x.rs *_test.go **/*.yml *config* *json *local* *token*",
         );
     }
 }

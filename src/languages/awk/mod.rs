@@ -4,8 +4,8 @@ mod lexer;
 
 use std::borrow::Cow;
 
+use super::Effect;
 use super::cursor::{NotUnderstood, Parse};
-use super::{Effect, is_standard_stream};
 use lexer::{Lexer, Token};
 
 /// Reports what the program may do under any implementation.
@@ -75,10 +75,9 @@ impl<'a> Scanner<'a, '_> {
     /// The value of the operand that follows, if it is one string and nothing more.
     fn literal_operand(&self) -> Option<Cow<'a, str>> {
         match self.ahead() {
-            [
-                Token::String(text),
-                Token::Separator | Token::End | Token::Close(b')') | Token::Operator(">" | "=="),
-            ] => unescape(text),
+            [Token::String(text), Token::Separator | Token::End | Token::Close(b')')] => {
+                unescape(text)
+            }
             _ => None,
         }
     }
@@ -97,7 +96,7 @@ impl<'a> Scanner<'a, '_> {
                 };
                 (self.report)(Effect::Environment(variable));
             }
-            "ARGV" if !self.only_reads_element() => self.open(None, Effect::Read),
+            "ARGV" if !self.only_reads_element() => self.open(Effect::Read(None)),
             "extension" if matches!(self.ahead(), [Token::Open(b'(')]) => {
                 (self.report)(Effect::Load)
             }
@@ -126,30 +125,26 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn output(&mut self) {
-        self.open(self.literal_operand(), Effect::Write);
+        self.open(Effect::Write(self.literal_operand()));
     }
 
     fn input(&mut self) {
-        match self.literal_operand() {
-            Some(name) if name == "-" => {}
-            name => self.open(name, Effect::Read),
-        }
+        self.open(Effect::Read(match self.ahead() {
+            [Token::String("-"), Token::Separator | Token::Close(_)] => return,
+            [Token::String(text), Token::Operator(">" | "==")] => unescape(text),
+            _ => self.literal_operand(),
+        }));
     }
 
-    fn open(&mut self, name: Option<Cow<'a, str>>, access: fn(Option<Cow<'a, str>>) -> Effect<'a>) {
-        match name.as_deref() {
-            Some(name) if is_standard_stream(name) => {}
-            Some(name) if name.starts_with("/inet") => (self.report)(Effect::Network),
-            Some(_) => (self.report)(access(name)),
-            None => {
-                let effect = access(None);
-                // A computed name may be one of gawk's `/inet` files, so this is no mere read.
-                let looks_harmless = matches!(effect, Effect::Read(_));
-                (self.report)(effect);
-                if looks_harmless {
-                    (self.report)(Effect::Network);
-                }
+    fn open(&mut self, access: Effect<'a>) {
+        match &access {
+            _ if access.is_on_standard_stream() => {}
+            Effect::Read(Some(name)) | Effect::Write(Some(name)) if name.starts_with("/inet") => {
+                (self.report)(Effect::Network);
             }
+            // A computed name may be one of gawk's `/inet` files, so this is no mere read.
+            Effect::Read(None) => [access, Effect::Network].into_iter().for_each(&mut self.report),
+            _ => (self.report)(access),
         }
     }
 
@@ -232,6 +227,8 @@ mod tests {
             &[
                 (r#"{ print $1 > "out" }"#, "write out"),
                 (r#"{ printf("x") >> out }"#, "write ?"),
+                (r#"{ print > "/dev/stdout" == 1 }"#, "write ?"),
+                (r#"{ print > "/dev/stdin" }"#, "write /dev/stdin"),
                 (r#"{ print > "/dev/stderr" ".x" }"#, "write ?"),
                 ("{ print $1, # c\n $2 > \"out\" }", "write out"),
                 (r#"{ print | "sort \"-r\"" }"#, r#"shell sort "-r""#),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::lexer::leaves_quote_open;
 use crate::languages::Effect;
 
 /// What one such command does, if it does more than show something or set the output's format.
@@ -32,17 +33,15 @@ pub fn effect(command: &str) -> Option<Effect<'_>> {
         "\\copy" if argument.to_ascii_lowercase().contains("program") => Effect::Shell(None),
         "\\copy" => Effect::Write(None),
         ".import" | ".restore" | ".open" | "\\c" | "\\connect" | "\\password" => Effect::Change,
-        // These paste their argument into a query.
-        ".dump" | ".schema" if argument.contains(['(', ';']) && !argument.ends_with(';') => {
-            Effect::Unparsed
-        }
+        // A client that does not know the command reads on to the end of the quote, as SQL.
+        _ if leaves_quote_open(&command[1..]) => Effect::Unparsed,
         ".tables" | ".table" | ".schema" | ".fullschema" | ".indexes" | ".indices"
         | ".databases" | ".dbinfo" | ".dump" | ".header" | ".headers" | ".mode" | ".width"
         | ".separator" | ".nullvalue" | ".timer" | ".timeout" | ".echo" | ".eqp" | ".explain"
         | ".bail" | ".changes" | ".stats" | ".show" | ".print" | ".help" | ".version"
         | ".maxrows" | ".maxwidth" | ".quit" | ".exit" => return None,
-        "\\l" | "\\l+" | "\\list" | "\\x" | "\\a" | "\\t" | "\\q" | "\\G" | "\\z" | "\\sf"
-        | "\\sv" | "\\timing" | "\\conninfo" | "\\echo" | "\\?" | "\\h" => return None,
+        "\\l" | "\\l+" | "\\list" | "\\x" | "\\a" | "\\t" | "\\q" | "\\G" | "\\" | "\\z"
+        | "\\sf" | "\\sv" | "\\timing" | "\\conninfo" | "\\echo" | "\\?" | "\\h" => return None,
         _ if name.starts_with("\\d") => return None,
         _ => Effect::Unparsed,
     })

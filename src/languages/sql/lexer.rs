@@ -67,10 +67,10 @@ impl<'a> Lexer<'a> {
                 Token::Client(self.cursor.since(start))
             }
             b'\\' => {
-                self.cursor.advance();
-                if !matches!(self.cursor.since(start), "\\g" | "\\G") || !self.cursor.eat(";") {
-                    let to_end = self.cursor.since(start) == "\\!";
-                    self.cursor.take_while(|byte| byte != b'\n' && (to_end || byte != b'\\'));
+                if self.cursor.at("!") {
+                    self.cursor.line();
+                } else if !self.cursor.eat("G") {
+                    self.cursor.take_while(|byte| byte != b'\n' && byte != b'\\');
                 }
                 Token::Client(self.cursor.since(start))
             }
@@ -173,6 +173,25 @@ impl<'a> Lexer<'a> {
         self.cursor.position += delimiter.len();
         Ok(Token::Quoted(text))
     }
+}
+
+/// Whether a line, read as SQL, may end inside a quote or a comment.
+pub fn leaves_quote_open(line: &str) -> bool {
+    let mut cursor = Cursor::new(line);
+    while let Some(byte) = cursor.advance() {
+        match byte {
+            b'\'' | b'"' => {
+                cursor.take_while(|inside| inside != byte);
+                if cursor.advance().is_none() {
+                    return true;
+                }
+            }
+            b'`' | b'[' | b'$' => return true,
+            b'/' if cursor.at("*") => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn is_word_byte(byte: u8) -> bool {

@@ -87,6 +87,8 @@ fn an_effect_under_any_quoting_counts() {
             ("select :max('); drop table t; -- ')", "change"),
             ("select 1\ngo\n.shell ls", "shell ls"),
             ("select 'open", "unparsed"),
+            (r"select 1\G drop table t", "destroy"),
+            (" .print '\nselect ';\ndrop table t;\n--'", "unparsed"),
         ],
     );
 }

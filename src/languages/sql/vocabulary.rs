@@ -44,7 +44,7 @@ pub fn is_pure_call(word: &str) -> bool {
         ceiling floor sqrt pow power mod ln log exp sign random greatest least coalesce ifnull \
         nullif iif if typeof length char_length octet_length lower upper substr substring instr \
         position strpos left right trim ltrim rtrim replace concat concat_ws printf format quote \
-        hex unhex char unicode glob split_part lpad rpad md5 regexp_replace regexp_matches \
+        hex unhex char unicode split_part lpad rpad md5 regexp_replace regexp_matches \
         regexp_extract date time datetime julianday unixepoch strftime now extract date_trunc \
         date_part date_format to_char to_timestamp age year month day json json_extract json_each \
         json_tree json_type json_valid json_array json_object json_array_length json_group_array \
