@@ -11,9 +11,7 @@ const MAX_DEPTH: u32 = 64;
 pub fn scan<'a>(program: &'a str, report: &mut dyn FnMut(Effect<'a>)) {
     let mut jq = Jq { cursor: Cursor::new(program), commas_separate_keys: true, report };
     let understood = jq.group(None, 0).is_ok();
-    // Every call with an effect takes an argument, but for `envsubst`.
-    let may_call = program.contains('(') || program.contains("envsubst");
-    if may_call {
+    if ["env", "load", "eval", "system"].iter().any(|name| program.contains(name)) {
         scan_yq(program, false, report);
     }
     if !understood {
@@ -142,6 +140,7 @@ fn scan_yq<'a>(text: &'a str, in_string: bool, report: &mut dyn FnMut(Effect<'a>
             b'.' if !cursor.at("\"") && !cursor.eat(".") => {
                 cursor.take_while(|byte| !b" ;{}:[],|.()=\n!".contains(&byte));
             }
+            b'$' => _ = cursor.name(),
             b'#' if !in_string => _ = cursor.line(),
             b'"' if !in_string => {
                 // yq rejects the whole expression.
@@ -160,7 +159,10 @@ fn yq_operator<'a>(word: &str, mut after: Cursor<'a>, report: &mut dyn FnMut(Eff
         return report(Effect::Environment(None));
     }
     after.take_while(|byte| byte.is_ascii_whitespace());
-    if !after.eat("(") && !after.at("#") {
+    // yq also finds an operand without brackets, as in `load .file`.
+    let is_bare = (word.starts_with("load") || word == "eval")
+        && !matches!(after.peek(), Some(b':' | b',' | b'}'));
+    if !after.eat("(") && !after.at("#") && !is_bare {
         return;
     }
     if word.ends_with("env") {
@@ -185,6 +187,7 @@ mod tests {
             r#".items[] | select(.id > 1) | "\(.id): \(.name // "no env")""#,
             ".env, .a.env, .[\"env\"], .load, $env, \"env\"",
             "{env: 1, include: 2} | {name, env}",
+            ". as $load | {load: $load, payload, eval}",
             "if . then {a, env: 1} else . end # env",
             r#""\(.a) import \(.b)" | @sh"#,
             ".services.*.image | select(. == \"é\")",
@@ -216,6 +219,7 @@ mod tests {
                 (".a# | env(A)", "environment A"),
                 (r#""\(env(A))""#, "environment A"),
                 ("eval(.a)", "load"),
+                ("\".env\" | load_str .", "read ?"),
                 ("system(\"ls\")", "shell ?"),
                 ("# \\\n\"\nenv #\"", "unparsed"),
                 ("(.a", "unparsed"),
