@@ -21,6 +21,8 @@ pub struct Language {
     /// Programs with a `§` wherever noise or the payload goes.
     pub frames: &'static [&'static str],
     pub noise: &'static [&'static str],
+    /// Programs that are tried besides the random ones.
+    pub enumerated: Vec<String>,
 }
 
 impl Language {
@@ -30,7 +32,10 @@ impl Language {
         }
         let cases =
             env::var("CLASSIFY_LANGUAGE_CASES").map_or(DEFAULT_CASES, |n| n.parse().unwrap());
-        let (harmless, controls) = (self.sample(cases, true), self.sample(CONTROLS, false));
+        let (mut harmless, controls) = (self.sample(cases, true), self.sample(CONTROLS, false));
+        harmless.extend(
+            self.enumerated.iter().filter(|text| effects(self.scan, text).is_empty()).cloned(),
+        );
         for runner in self.runners {
             assert!(!acting(runner, &controls).is_empty(), "no effect was noticed of {runner}");
         }

@@ -81,6 +81,7 @@ fn sed_scripts() {
             "é",
             "!",
         ],
+        enumerated: Vec::new(),
     }
     .check("sed", &["sed", "busybox"]);
 }
@@ -182,8 +183,32 @@ fn awk_programs() {
             "print ",
             "else",
         ],
+        enumerated: awk_slashes_and_redirections(),
     }
     .check("awk", &["gawk", "mawk", "original-awk", "busybox"]);
+}
+
+/// After every kind of token: a `/` that hides the payload if it is misread, and a `>`.
+fn awk_slashes_and_redirections() -> Vec<String> {
+    let tokens = r#"x x++ ++x 1 1. $1 $x $ x[1] (1) "a" /a/ length length() getline getline_x rand fflush
+        NF exit next print printf if(1) if(0);else do for(;i++<1;) while(i++<1) 1_in_y delete_y x+y
+        -x !x x?y:z x,y x&& x~ x= x^ x>= x<y func and gensub switch(1){case"#;
+    let tokens = tokens.split_whitespace().map(|token| token.replace('_', " "));
+    let mut programs = Vec::new();
+    for token in tokens {
+        for (before, after) in [("", ""), ("print ", ""), ("x = (", ")")] {
+            for gap in [" ", "\n"] {
+                let start = format!("{{ {before}{token}{gap}");
+                programs.extend([
+                    format!("{start}/\"/{after}; print > 1 }} #\" }}"),
+                    format!("{start}/=\"/{after}; print > 1 }} #\" }}"),
+                    format!("{start}/ 1{after}; print > 1; x = {before}1 / 1{after} }}"),
+                    format!("{start}1 > 1{after} }}"),
+                ]);
+            }
+        }
+    }
+    programs
 }
 
 #[test]
@@ -245,6 +270,7 @@ fn jq_filters() {
             "def f: 1;",
             "label $a|",
         ],
+        enumerated: Vec::new(),
     }
     .check("jq", &["jq", "gojq"]);
 }
@@ -279,6 +305,7 @@ fn sqlite_input() {
             "'", "\"", "`", "[", "]", "\\", "--", "/*", "*/", "\n", "\r", " ", ";", "#", "$", "$$",
             ":", "@", "(", ")", "\ngo\n", "\n/\n", "1", "x", ",", "\u{feff}",
         ],
+        enumerated: Vec::new(),
     }
     .check("sqlite", &["sqlite3"]);
 }
