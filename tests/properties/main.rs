@@ -135,9 +135,10 @@ fn requoting_changes_no_class() {
 #[test]
 fn spans_hold_in_damaged_text() {
     let mut random = Rng::with_seed(3);
+    let damage: Vec<char> = "é𝄞\"'`\\$(){};\n".chars().collect();
     for mut text in everywhere(READS) {
         let position = text.floor_char_boundary(random.usize(..=text.len()));
-        match random.choice("é𝄞\"'`\\$(){};\n".chars()).filter(|_| random.bool()) {
+        match random.choice(&damage).copied().filter(|_| random.bool()) {
             Some(character) => text.insert(position, character),
             None => text.truncate(position),
         }
