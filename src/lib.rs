@@ -3,6 +3,8 @@
 mod analysis;
 mod catalog;
 mod classifier;
+#[cfg(feature = "cli")]
+mod config;
 #[cfg(any(feature = "cli", test))]
 mod examples;
 mod languages;
@@ -25,8 +27,8 @@ pub use analysis::{Access, Analysis, Class, Command, Finding, FindingKind, PathU
 pub use catalog::CatalogError;
 pub use classifier::Classifier;
 pub use policy::{
-    Context, DecidedBy, DeciderKind, Decision, Grants, Mode, Policy, PolicyError, Scope, ScopeKind,
-    Verdict,
+    Context, DecidedBy, DeciderKind, Decision, Grant, Grants, Lifetime, Mode, Policy, PolicyError,
+    Scope, ScopeKind, Verdict,
 };
 pub use resolve::{Entry, LocalDisk, Resolver};
 pub use visible::visible;

@@ -29,7 +29,7 @@ impl Check {
         if self.json {
             writeln!(output, "{}", serde_json::to_string(&verdict)?)?;
         } else {
-            writeln!(output, "{}: {}", verdict.decision(), verdict.reason())?;
+            super::render::verdict(&mut output, &verdict)?;
         }
         Ok(match verdict.decision() {
             Decision::Allow => 0,

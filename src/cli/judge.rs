@@ -1,33 +1,38 @@
 //! The options of every subcommand that judges, and what they load.
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 
 use clap::Args;
 
-use crate::{Analysis, Classifier, Context, Grants, Mode, Policy, PolicyError, Verdict};
+use crate::config::{Choices, Configuration, Locations, Row};
+use crate::policy::{ConfigFile, ReviewerTable, Rule};
+use crate::{Analysis, Classifier, Context, Grants, Lifetime, Mode, Policy, PolicyError, Verdict};
 
 #[derive(Args, Clone, Debug, Default)]
 pub(crate) struct JudgeOptions {
     /// plan, ask, strict (the default), reads, auto, guarded or full; with a profile, its own names
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub mode: Option<String>,
     /// Follow a harness's permission model: kin, kimi, fx, kisuke or fermata
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME")]
     pub profile: Option<String>,
+    /// Read this file in place of the user's config.toml
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// Where the command would run [default: the current directory]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     pub cwd: Option<PathBuf>,
     /// A directory of the project; repeatable [default: the git top level, else --cwd]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     pub workspace: Vec<PathBuf>,
     /// Whose session grants apply
-    #[arg(long, value_name = "ID")]
+    #[arg(long, global = true, value_name = "ID")]
     pub session: Option<String>,
     /// Deny everything
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub planning: bool,
     /// Deny `git push` and `gh pr merge`, ahead of every rule and grant
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub no_publish: bool,
 }
 
@@ -40,6 +45,41 @@ pub(crate) struct Situation {
     pub planning: bool,
     /// The mode to use if the user chose none.
     pub default_mode: Option<Mode>,
+    /// Leave Claude Code's rules alone, unless a profile or the configuration asks for them.
+    pub skip_claude_rules: bool,
+}
+
+fn absolute(path: &Path) -> Result<PathBuf, PolicyError> {
+    path::absolute(path)
+        .map_err(|cause| PolicyError::new(cause).at(format_args!("the path `{}`", path.display())))
+}
+
+impl JudgeOptions {
+    fn locations(&self) -> Result<Locations, PolicyError> {
+        let config = self.config.as_deref().map(absolute).transpose()?;
+        Ok(Locations { config, ..Locations::from_env() })
+    }
+
+    /// Where the command would run, and for whom.
+    pub fn context(
+        &self,
+        situation: &Situation,
+        locations: &Locations,
+    ) -> Result<Context, PolicyError> {
+        let cwd = self.cwd.as_deref().or(situation.cwd.as_deref()).unwrap_or(Path::new("."));
+        let mut context = self.placeless_context(situation).with_cwd(absolute(cwd)?);
+        let project = situation.project.iter().filter(|_| self.workspace.is_empty());
+        for directory in self.workspace.iter().chain(project) {
+            context = context.with_workspace(absolute(directory)?);
+        }
+        Ok(locations.describe(context))
+    }
+
+    fn placeless_context(&self, situation: &Situation) -> Context {
+        let context = Context::new().with_planning(self.planning || situation.planning);
+        let session = self.session.as_ref().or(situation.session.as_ref());
+        session.filter(|id| !id.is_empty()).into_iter().fold(context, Context::with_session)
+    }
 }
 
 /// Configuration, profile and grants, loaded once.
@@ -50,30 +90,82 @@ pub(crate) struct Judge {
     pub grants: Grants,
     /// Whether a flag, the environment, a file or a profile set the mode.
     pub mode_chosen: bool,
+    /// Which of them did.
+    pub mode_source: Option<String>,
     /// Remarks for standard error, such as a deprecated mode name.
     pub notes: Vec<String>,
+    /// The user's file, for the tables that only it may hold.
+    pub user: ConfigFile,
+    /// The allow rules of project files that are not trusted.
+    pub untrusted_rules: Vec<Rule>,
+    pub locations: Locations,
+    reviewer: Option<ReviewerTable>,
 }
 
 impl Judge {
     pub fn load(options: &JudgeOptions, situation: &Situation) -> Result<Self, PolicyError> {
-        let mut judge = Self::load_for_corpus(options)?;
-        if let Some(mode) = situation.default_mode.filter(|_| !judge.mode_chosen) {
-            judge.policy.set_mode(mode);
-        }
-        judge.context = judge.context.with_planning(options.planning || situation.planning);
-        Ok(judge)
+        let locations = options.locations()?;
+        let context = options.context(situation, &locations)?;
+        Self::load_in(context, locations, options, situation)
     }
 
-    /// With no workspace and no checks of place, unless the options give one.
+    /// With no checks of place unless the options give a workspace. It starts no reviewer and uses
+    /// up no grant.
     pub fn load_for_corpus(options: &JudgeOptions) -> Result<Self, PolicyError> {
-        let mode = options.mode.as_deref().map(str::parse).transpose()?;
+        let situation = Situation::default();
+        let mut judge = if options.workspace.is_empty() {
+            Self::load_in(
+                options.placeless_context(&situation),
+                options.locations()?,
+                options,
+                &situation,
+            )?
+        } else {
+            Self::load(
+                options,
+                &Situation { cwd: options.workspace.first().cloned(), ..situation },
+            )?
+        };
+        let lasting = judge.grants.iter().filter(|grant| grant.lifetime() != Lifetime::Once);
+        judge.grants = lasting.filter(|grant| grant.holds_in(&judge.context)).cloned().collect();
+        Ok(Self { reviewer: None, ..judge })
+    }
+
+    fn load_in(
+        context: Context,
+        locations: Locations,
+        options: &JudgeOptions,
+        situation: &Situation,
+    ) -> Result<Self, PolicyError> {
+        let choices = Choices {
+            mode: options.mode.as_deref(),
+            profile: options.profile.as_deref(),
+            no_publish: options.no_publish,
+            default_mode: situation.default_mode,
+            skip_claude_rules: situation.skip_claude_rules,
+        };
+        let Configuration {
+            classifier,
+            mut policy,
+            mode_source,
+            user,
+            reviewer,
+            untrusted_rules,
+            notes,
+        } = Configuration::load(&choices, &context, &locations)?;
         Ok(Self {
-            classifier: Classifier::new(),
-            policy: Policy::new(mode.unwrap_or_default()),
-            context: Context::new().with_planning(options.planning),
-            grants: Grants::new(),
-            mode_chosen: mode.is_some(),
-            notes: Vec::new(),
+            classifier,
+            context: context
+                .with_further_workspaces(&std::mem::take(&mut policy.settings.workspaces)),
+            policy,
+            grants: locations.grants()?,
+            mode_chosen: mode_source.is_some(),
+            mode_source,
+            notes,
+            user,
+            untrusted_rules,
+            locations,
+            reviewer,
         })
     }
 
@@ -85,8 +177,29 @@ impl Judge {
         self.decide(self.classifier.analyze_bytes(command))
     }
 
+    /// Decides, uses up a stored grant that was for once, and consults the reviewer.
     pub fn decide(&self, analysis: Analysis) -> Verdict {
-        self.policy.judge(analysis, &self.context, &self.grants)
+        let mut verdict = self.policy.judge(analysis, &self.context, &self.grants);
+        if verdict.once_grant().is_some() && !self.spend(&verdict) {
+            let mut grants = self.grants.clone();
+            grants.spend(&verdict);
+            verdict = self.policy.judge(verdict.analysis().clone(), &self.context, &grants);
+        }
+        self.review(verdict)
+    }
+
+    /// Hands the verdict to the reviewer, if there is one and it is one for the reviewer.
+    pub fn review(&self, verdict: Verdict) -> Verdict {
+        match &self.reviewer {
+            Some(reviewer) => reviewer.review(verdict, &self.context),
+            None => verdict,
+        }
+    }
+
+    /// Whether the grant was still in the store. Another process may have been quicker.
+    fn spend(&self, verdict: &Verdict) -> bool {
+        let is_used = |row: &mut Row| row.grant.as_ref().ok() == verdict.once_grant();
+        self.locations.edit_grants(|rows| Ok(rows.extract_if(.., is_used).count() > 0)) == Ok(true)
     }
 
     pub fn print_notes(&self) {

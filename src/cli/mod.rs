@@ -5,8 +5,12 @@ mod batch;
 mod catalog;
 mod check;
 mod corpus;
+mod grants;
 mod judge;
 mod parse;
+mod render;
+mod rules;
+mod trust;
 
 use std::error::Error;
 use std::ffi::OsString;
@@ -36,6 +40,13 @@ enum Action {
     Batch(batch::Batch),
     /// Show what is known about a command
     Catalog(catalog::Catalog),
+    /// Show the mode and rules in effect, or edit the rules
+    Rules(rules::Rules),
+    /// Remember, list and revoke answers to prompts
+    #[command(subcommand)]
+    Grants(grants::Grants),
+    /// Let the project's configuration loosen policy, until it changes
+    Trust(trust::Trust),
     /// Show the syntax tree of a command
     Parse(parse::Parse),
 }
@@ -46,6 +57,9 @@ impl Action {
             Self::Check(check) => check.run(),
             Self::Batch(batch) => batch.run(),
             Self::Catalog(catalog) => catalog.run(),
+            Self::Rules(rules) => rules.run(),
+            Self::Grants(grants) => grants.run(),
+            Self::Trust(trust) => trust.run(),
             Self::Parse(parse) => parse.run(),
         }
     }

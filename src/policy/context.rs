@@ -2,13 +2,16 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::resolve::Resolver;
+use super::places::Places;
+use crate::Analysis;
+use crate::resolve::{LocalDisk, Resolver, Workspace};
 
 /// Where, and for whom, a command would run. Paths must be absolute.
 ///
-/// Without a working directory or a workspace there are no checks of place and no disk is read.
+/// Without a working directory or a workspace no disk is read, and the only check of place is that
+/// of a written path's text. The links in a context's own directories are followed once.
 #[derive(Clone, Default)]
 pub struct Context {
     cwd: Option<PathBuf>,
@@ -18,6 +21,9 @@ pub struct Context {
     session: Option<String>,
     planning: bool,
     resolver: Option<Arc<dyn Resolver>>,
+    /// Files and directories that hold rules or grants, beside those in the usual places.
+    pub(super) policy_files: Vec<PathBuf>,
+    resolved: OnceLock<Workspace>,
 }
 
 impl Context {
@@ -31,7 +37,7 @@ impl Context {
     #[must_use]
     pub fn with_cwd(mut self, directory: impl Into<PathBuf>) -> Self {
         self.cwd = Some(directory.into());
-        self
+        self.moved()
     }
 
     /// Adds a directory to the workspace. The first one names the project. The home directory and
@@ -39,21 +45,21 @@ impl Context {
     #[must_use]
     pub fn with_workspace(mut self, directory: impl Into<PathBuf>) -> Self {
         self.workspaces.push(directory.into());
-        self
+        self.moved()
     }
 
     /// What `~` stands for. Without it, such paths lie outside the workspace.
     #[must_use]
     pub fn with_home(mut self, directory: impl Into<PathBuf>) -> Self {
         self.home = Some(directory.into());
-        self
+        self.moved()
     }
 
     /// A temporary directory beside `/tmp`, such as `$TMPDIR`.
     #[must_use]
     pub fn with_temporary(mut self, directory: impl Into<PathBuf>) -> Self {
         self.temporary = Some(directory.into());
-        self
+        self.moved()
     }
 
     /// Whose session grants apply.
@@ -74,7 +80,34 @@ impl Context {
     #[must_use]
     pub fn with_resolver(mut self, resolver: Arc<dyn Resolver>) -> Self {
         self.resolver = Some(resolver);
+        self.moved()
+    }
+
+    /// A file or directory in which the harness keeps rules or grants. A command that would change
+    /// it always needs a person.
+    #[must_use]
+    pub fn with_policy_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.policy_files.push(path.into());
         self
+    }
+
+    fn moved(self) -> Self {
+        Self { resolved: OnceLock::new(), ..self }
+    }
+
+    /// Adds to the workspace, keeping the default one if none was given.
+    pub(crate) fn with_further_workspaces(mut self, directories: &[String]) -> Self {
+        let Some(workspace) = self.workspace().filter(|_| !directories.is_empty()) else {
+            return self;
+        };
+        let base = workspace.roots.first().unwrap_or(&workspace.cwd);
+        let further = directories.iter().map(|directory| match directory.strip_prefix("~/") {
+            Some(rest) => workspace.home.join(rest),
+            None => base.join(directory),
+        });
+        let roots = workspace.roots.iter().cloned().chain(further).collect();
+        self.workspaces = roots;
+        self.moved()
     }
 
     /// The directory in which the command starts: the one given, or else the first workspace.
@@ -90,6 +123,21 @@ impl Context {
     /// Whether the harness is planning.
     pub fn is_planning(&self) -> bool {
         self.planning
+    }
+
+    /// Whether a command reads or works outside the workspace, or at a place that is not known.
+    pub fn reads_outside(&self, analysis: &Analysis) -> bool {
+        Places::new(self).leaves_workspace(analysis)
+    }
+
+    /// `None` if there are no checks of place.
+    pub(crate) fn workspace(&self) -> Option<&Workspace> {
+        let cwd = self.cwd()?;
+        Some(self.resolved.get_or_init(|| {
+            let disk = self.resolver.clone().unwrap_or_else(|| Arc::new(LocalDisk));
+            let (home, temporary) = (self.home.as_deref(), self.temporary.as_deref());
+            Workspace::new(disk, cwd, &self.workspaces, home, temporary)
+        }))
     }
 }
 

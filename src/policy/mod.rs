@@ -1,45 +1,140 @@
-//! From an analysis, a place, a mode, rules and grants to a verdict.
+//! From an analysis, a place, a mode, rules and grants to a verdict. The only I/O is what the
+//! context's [`Resolver`](crate::Resolver) does.
 
 mod context;
+mod engine;
 mod error;
+mod file;
+mod findings;
+mod git_scope;
+mod grants;
+mod ground;
+#[cfg(feature = "cli")]
+mod lint;
+mod matching;
 mod mode;
+mod parts;
+mod path_pattern;
+mod paths;
+mod pattern;
+mod places;
+mod profile;
+mod rules;
+mod scope;
+mod sensitive;
+mod spelling;
+mod standing;
 mod verdict;
 
 pub use context::Context;
 pub use error::PolicyError;
+pub(crate) use file::Document;
+pub use grants::{Grant, Grants, Lifetime};
 pub use mode::{Decision, Mode};
-pub use verdict::{DecidedBy, DeciderKind, Scope, ScopeKind, Verdict};
+pub(crate) use pattern::Dialect;
+pub(crate) use profile::{NamedMode, Profile};
+pub(crate) use rules::Rule;
+pub use scope::{Scope, ScopeKind};
+pub use verdict::{DecidedBy, DeciderKind, Verdict};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    file::{ConfigFile, ReviewerTable, VERSION, error_at},
+    lint::runs_anything,
+    pattern::rule_pattern,
+    sensitive::PROJECT_FILE,
+};
 
-use crate::analysis::FindingMarks;
-use crate::{Analysis, Class};
+use crate::Analysis;
 
-/// Remembered answers.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Grants {}
-
-impl Grants {
-    /// No grants.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
-
-/// A mode, settings and rules.
+/// A mode, settings and rules. It can be shared between threads.
+///
+/// ```
+/// use shell_classify::{Classifier, Context, Decision, Grants, Mode, Policy};
+///
+/// let mut policy = Policy::new(Mode::Reads);
+/// policy.add_rule(Decision::Deny, "git push")?;
+/// let analysis = Classifier::new().analyze("git status && git -C . push origin");
+/// let verdict = policy.judge(analysis, &Context::new(), &Grants::new());
+/// assert_eq!(verdict.decision(), Decision::Deny);
+/// # Ok::<(), shell_classify::PolicyError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     mode: Mode,
+    profile: Option<&'static Profile>,
+    pub(crate) settings: Settings,
+    rules: rules::Rules,
 }
+
+/// See [`file::ConfigFile`] and [`Profile`] for what these mean.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub workspaces: Vec<String>,
+    secret_paths: Vec<path_pattern::PathPattern>,
+    ask_outside_reads: bool,
+    ask_compounds: bool,
+    allow_network_reads: bool,
+    pub plan_reads: bool,
+    pub no_publish: bool,
+    simple_grants: bool,
+    review_force: bool,
+    full_never_asks: bool,
+    /// `strict` asks about everything.
+    pub no_allowlist: bool,
+    /// `guarded` lets dangers pass.
+    pub no_danger_guard: bool,
+}
+
+const PUBLISHING: &[&str] = &["git push", "git send-pack", "git subtree push", "gh pr merge"];
 
 impl Policy {
     /// A mode with no rules.
     pub fn new(mode: Mode) -> Self {
-        Self { mode }
+        Self { mode, ..Self::default() }
+    }
+
+    /// The permission model of `kin`, `kimi`, `fx`, `kisuke` or `fermata`, in its default mode. It
+    /// reads neither that product's files nor the environment.
+    ///
+    /// # Errors
+    /// If there is no such profile.
+    pub fn for_profile(name: &str) -> Result<Self, PolicyError> {
+        Ok(Self::with_profile(Some(Profile::named(name)?)))
+    }
+
+    pub(crate) fn with_profile(profile: Option<&'static Profile>) -> Self {
+        let Some(profile) = profile else { return Self::default() };
+        let Profile { simple_grants, review_force, full_never_asks, .. } = *profile;
+        let settings =
+            Settings { simple_grants, review_force, full_never_asks, ..Settings::default() };
+        let mut policy =
+            Self { profile: Some(profile), settings, ..Self::new(profile.default_mode()) };
+        if profile.no_publish {
+            policy.forbid_publishing();
+        }
+        policy
+    }
+
+    /// The mode, profile, settings and rules in the text of a configuration file, all trusted. The
+    /// tables that only the `classify` command uses are left aside.
+    ///
+    /// # Errors
+    /// If the text is not valid, with the line and the cause.
+    pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
+        let document = Document::parse(text, "")?;
+        let mut policy = Self::with_profile(document.profile()?);
+        policy.mode = document.mode()?.map_or(policy.mode, |(mode, _)| mode);
+        document.apply_settings(&mut policy, true)?;
+        if policy.settings.no_publish {
+            policy.forbid_publishing();
+        }
+        document.rules()?.into_iter().for_each(|rule| policy.push_rule(rule));
+        Ok(policy)
     }
 
     /// The mode.
     pub fn mode(&self) -> Mode {
-        self.mode
+        if self.mode == Mode::Strict && self.settings.no_allowlist { Mode::Ask } else { self.mode }
     }
 
     /// Changes the mode.
@@ -47,18 +142,76 @@ impl Policy {
         self.mode = mode;
     }
 
-    /// Decides.
-    pub fn judge(&self, analysis: Analysis, context: &Context, _grants: &Grants) -> Verdict {
-        let mode = if context.is_planning() { Mode::Plan } else { self.mode };
-        let read = analysis.class() == Class::Read;
-        let joined = analysis.findings().all(|found| found.marks().contains(FindingMarks::JOINT));
-        let decision = match mode {
-            Mode::Plan => Decision::Deny,
-            Mode::Strict if read && joined => Decision::Allow,
-            Mode::Reads | Mode::Auto | Mode::Guarded if read => Decision::Allow,
-            Mode::Full => Decision::Allow,
-            _ => Decision::Ask,
+    /// Changes the mode to the one that the profile knows by this name, or else that we do.
+    ///
+    /// # Errors
+    /// If there is no such mode.
+    pub fn set_mode_named(&mut self, name: &str) -> Result<(), PolicyError> {
+        self.mode = Profile::mode(self.profile, name)?.0;
+        Ok(())
+    }
+
+    /// The name of the profile, if there is one.
+    pub fn profile(&self) -> Option<&'static str> {
+        self.profile.map(|profile| profile.name)
+    }
+
+    /// Whether reads are allowed while planning. Everything else is still denied.
+    pub fn set_plan_reads(&mut self, allowed: bool) {
+        self.settings.plan_reads = allowed;
+    }
+
+    /// Adds a rule, such as `npm test *` or `Bash(npm test:*)`. One for another tool, such as
+    /// `Read(…)`, is skipped.
+    ///
+    /// # Errors
+    /// If the pattern is empty or malformed.
+    pub fn add_rule(&mut self, decision: Decision, pattern: &str) -> Result<(), PolicyError> {
+        Rule::parse(decision, pattern)?.into_iter().for_each(|rule| self.push_rule(rule));
+        Ok(())
+    }
+
+    /// Denies `git push` and `gh pr merge`, ahead of every rule and grant.
+    pub fn forbid_publishing(&mut self) {
+        const SOURCE: &str = "no-publish";
+        const REASON: &str = "publishing is not allowed here; commit your work and stop";
+        if self.rules.all().iter().any(|rule| &*rule.source == SOURCE) {
+            return;
+        }
+        let rules = PUBLISHING
+            .iter()
+            .flat_map(|text| Rule::for_command(Decision::Deny, text, text, Dialect::Prefix));
+        for mut rule in rules {
+            (rule.source, rule.reason) = (SOURCE.into(), Some(REASON.to_owned()));
+            self.push_rule(rule);
+        }
+    }
+
+    pub(crate) fn push_rule(&mut self, rule: Rule) {
+        self.rules.push(rule);
+    }
+
+    /// Decides what to do with a command.
+    pub fn judge(&self, analysis: Analysis, context: &Context, grants: &Grants) -> Verdict {
+        Verdict { ruling: self.decide(&analysis, context, grants), analysis }
+    }
+
+    /// The positions of the waiting requests that now pass, after a new grant, rule or mode.
+    pub fn released(&self, waiting: &[Verdict], context: &Context, grants: &Grants) -> Vec<usize> {
+        let mut grants = grants.clone();
+        let mut passes = |&position: &usize| {
+            let verdict = self.judge(waiting[position].analysis.clone(), context, &grants);
+            grants.spend(&verdict);
+            verdict.decision() == Decision::Allow
         };
-        Verdict { analysis, decision, mode }
+        (0..waiting.len()).filter(&mut passes).collect()
+    }
+
+    fn decide(&self, analysis: &Analysis, context: &Context, grants: &Grants) -> engine::Ruling {
+        if self.settings.workspaces.is_empty() {
+            return engine::decide(self, analysis, context, grants);
+        }
+        let context = context.clone().with_further_workspaces(&self.settings.workspaces);
+        engine::decide(self, analysis, &context, grants)
     }
 }

@@ -1,21 +1,26 @@
 //! A decision and its grounds.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
-use super::{Decision, Mode};
-use crate::Analysis;
+use super::engine::Ruling;
+use super::ground::Ground;
+use super::parts::Parts;
+use super::scope::Scopes;
+use super::{Decision, Scope, ScopeKind};
+use crate::{Analysis, Command, Finding};
 
-/// A decision and its grounds.
+/// A decision about a command, with its grounds. Sentences and scopes are made on demand.
 #[derive(Clone, Debug)]
 pub struct Verdict {
     pub(super) analysis: Analysis,
-    pub(super) decision: Decision,
-    pub(super) mode: Mode,
+    pub(super) ruling: Ruling,
 }
 
 /// What sort of thing decided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum DeciderKind {
@@ -30,10 +35,12 @@ pub enum DeciderKind {
 }
 
 /// What decided.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DecidedBy {
     kind: DeciderKind,
     id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
 }
 
 impl DecidedBy {
@@ -46,39 +53,31 @@ impl DecidedBy {
     pub fn id(&self) -> &str {
         &self.id
     }
-}
 
-/// How wide a grant is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum ScopeKind {
-    /// The exact string.
-    Exact,
-}
-
-/// What a grant would cover.
-#[derive(Clone, Debug, Serialize)]
-pub struct Scope {
-    kind: ScopeKind,
-    key: String,
+    /// The file or setting that a rule came from.
+    pub fn source(&self) -> Option<&str> {
+        self.source.as_deref()
+    }
 }
 
 impl Verdict {
     /// What to do.
     pub fn decision(&self) -> Decision {
-        self.decision
-    }
-
-    /// Why.
-    pub fn reason(&self) -> String {
-        let finding = self.analysis.findings().max_by_key(|finding| finding.kind());
-        finding.map_or_else(|| format!("the mode is `{}`", self.mode), |found| found.message())
+        self.ruling.decision
     }
 
     /// What decided.
     pub fn decided_by(&self) -> DecidedBy {
-        DecidedBy { kind: DeciderKind::Mode, id: self.mode.to_string() }
+        let (kind, id, source) = match &self.ruling.ground {
+            Ground::Rule(rule, _) | Ground::PossibleRule(rule) => {
+                (DeciderKind::Rule, &*rule.pattern, Some(&*rule.source))
+            }
+            Ground::Grant(grant) => (DeciderKind::Grant, grant.key(), None),
+            Ground::Reviewer(_) => (DeciderKind::Reviewer, "reviewer", None),
+            _ => (DeciderKind::Mode, self.ruling.mode.as_str(), None),
+        };
+        let source = source.filter(|source| !source.is_empty()).map(str::to_owned);
+        DecidedBy { kind, id: id.to_owned(), source }
     }
 
     /// What the command may do.
@@ -88,17 +87,83 @@ impl Verdict {
 
     /// What a grant for the whole command would cover.
     pub fn scope(&self) -> Scope {
-        Scope { kind: ScopeKind::Exact, key: self.analysis.text().to_owned() }
+        self.scopes(&Parts::new(&self.analysis)).whole()
     }
 
-    /// The scope of each part that still asks.
+    /// The scope of each part that still asks. Where no head or git grant would do, it holds the
+    /// exact string of the whole command.
     pub fn suggestions(&self) -> Vec<Scope> {
-        (self.decision == Decision::Ask).then(|| self.scope()).into_iter().collect()
+        if self.decision() != Decision::Ask || self.is_guarding_policy() {
+            return Vec::new();
+        }
+        let parts = Parts::new(&self.analysis);
+        let scopes = self.scopes(&parts);
+        let (commands, needs_exact) = self.asking(scopes);
+        let all = commands.filter_map(|command| scopes.of(command));
+        let all = all.chain(needs_exact.then(|| scopes.exact()));
+        let mut seen = HashSet::new();
+        all.filter(|scope| scope.kind != ScopeKind::None && seen.insert(scope.clone())).collect()
+    }
+
+    /// Whether a reviewer may answer in place of a person: `auto` mode asked, and no rule, danger
+    /// or secret is involved.
+    pub fn is_reviewable(&self) -> bool {
+        self.decision() == Decision::Ask && self.ruling.reviewable
+    }
+
+    /// Takes a reviewer's answer: an approval allows the command, and anything else holds it for a
+    /// person. A verdict that is not [reviewable](Self::is_reviewable) stays as it is.
+    #[must_use]
+    pub fn reviewed(mut self, approved: bool, reason: &str) -> Self {
+        if self.is_reviewable() {
+            self.ruling.decision = if approved { Decision::Allow } else { Decision::Ask };
+            self.ruling.ground = Ground::Reviewer(reason.to_owned());
+            self.ruling.near_miss = None;
+            self.ruling.reviewable = false;
+        }
+        self
+    }
+
+    /// The finding that the reason is about, if it is about one.
+    pub(crate) fn cause(&self) -> Option<Finding<'_>> {
+        match self.ruling.ground {
+            Ground::Finding(index, _) => self.analysis.every_finding().nth(index as usize),
+            _ => None,
+        }
+    }
+
+    /// Whether it asks because the command may change the rules or grants.
+    pub(crate) fn is_guarding_policy(&self) -> bool {
+        matches!(self.ruling.ground, Ground::OwnPolicy)
+    }
+
+    /// A line of configuration whose allow rule spells this command out.
+    pub(crate) fn lifting_rule(&self) -> String {
+        let pattern = format!("Bash({})", self.analysis.text().trim().replace('*', "\\*"));
+        format!("allow = [{}]", serde_json::Value::from(pattern))
+    }
+
+    pub(super) fn scopes<'a>(&'a self, parts: &'a Parts) -> Scopes<'a> {
+        Scopes { analysis: &self.analysis, parts, git: &self.ruling.git }
+    }
+
+    /// The parts that a head or git grant would help, and whether more than that still asks.
+    pub(super) fn asking<'a>(
+        &'a self,
+        scopes: Scopes<'a>,
+    ) -> (impl Iterator<Item = Command<'a>>, bool) {
+        let mut ids = self.ruling.asking.to_vec();
+        ids.sort_unstable();
+        ids.dedup();
+        let ids = ids.into_iter();
+        let commands = ids.map(move |id| scopes.parts.leader(self.analysis.command(id)));
+        let unscoped = commands.clone().any(|command| scopes.key_of(command).is_none());
+        (commands, unscoped || self.ruling.needs_exact)
     }
 
     /// Adds the verdict's fields to a larger object.
     pub(crate) fn serialize_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("decision", &self.decision)?;
+        map.serialize_entry("decision", &self.decision())?;
         map.serialize_entry("reason", &self.reason())?;
         map.serialize_entry("decided_by", &self.decided_by())?;
         self.analysis.serialize_fields(map)?;

@@ -1,9 +1,17 @@
 //! Facts about places. [`Resolver`] is the only way to a disk; the rest is built on it.
 
+mod git;
+mod real;
+mod workspace;
+
 use std::ffi::OsString;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+
+pub(crate) use git::Repository;
+pub(crate) use real::name_pattern;
+pub(crate) use workspace::{Place, Workspace};
 
 /// What is at a path, without following a symbolic link there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,13 +19,13 @@ use std::path::{Path, PathBuf};
 pub enum Entry {
     /// Nothing.
     Missing,
-    /// A regular file.
+    /// A file of any other kind than those below.
     File,
     /// A directory.
     Directory,
     /// A symbolic link, with its target as stored.
     Link(PathBuf),
-    /// Something else, or it could not be found out.
+    /// It could not be found out.
     Unknown,
 }
 
@@ -42,16 +50,16 @@ impl Resolver for LocalDisk {
     fn entry(&self, path: &Path) -> Entry {
         match fs::symlink_metadata(path) {
             Ok(found) if found.is_dir() => Entry::Directory,
-            Ok(found) if found.is_file() => Entry::File,
             Ok(found) if found.is_symlink() => {
                 fs::read_link(path).map_or(Entry::Unknown, Entry::Link)
             }
+            Ok(_) => Entry::File,
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 Entry::Missing
             }
-            _ => Entry::Unknown,
+            Err(_) => Entry::Unknown,
         }
     }
 

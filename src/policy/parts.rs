@@ -1,0 +1,140 @@
+//! What each command of an analysis does by itself.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::matching::{is_hole, may_be_option};
+use crate::analysis::{CommandMarks, FindingMarks};
+use crate::{Analysis, Class, Command, Finding, FindingKind};
+
+/// A set of finding kinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Kinds(u32);
+
+impl Kinds {
+    /// What a wildcard or a head grant never covers.
+    pub const GRAVE: Self = Self::of(&[FindingKind::Dangerous, FindingKind::Secret]);
+    /// What may hide any command at all.
+    pub const OPAQUE: Self =
+        Self::of(&[FindingKind::Dynamic, FindingKind::SyntaxError, FindingKind::Limit]);
+    pub const UNPARSED: Self = Self::of(&[FindingKind::SyntaxError, FindingKind::Limit]);
+    pub const UNLISTED: Self = Self::of(&[FindingKind::UnknownCommand, FindingKind::UnknownOption]);
+
+    pub const fn of(kinds: &[FindingKind]) -> Self {
+        match kinds {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u32 | Self::of(rest).0),
+        }
+    }
+
+    pub fn has(self, kind: FindingKind) -> bool {
+        self.0 & 1 << kind as u32 != 0
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    fn add(&mut self, kind: FindingKind) {
+        self.0 |= 1 << kind as u32;
+    }
+
+    /// The names of those that a head grant can cover.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        use FindingKind::*;
+        let all = [UnknownCommand, UnknownOption, Write, Delete, Execute, Network, Publish, System];
+        all.into_iter().filter(move |&kind| self.has(kind)).map(FindingKind::as_str)
+    }
+}
+
+pub(super) fn is_shape(finding: Finding) -> bool {
+    finding.kind().class() == Class::Read
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Part {
+    /// The meaning of its own words.
+    pub effects: Kinds,
+    /// The same, with that of the commands which its head names.
+    pub joint_effects: Kinds,
+    substitutes: bool,
+    pub children: u32,
+}
+
+pub(super) struct Parts {
+    parts: SmallVec<[Part; 16]>,
+    /// The kinds of all findings.
+    pub kinds: Kinds,
+    /// The marks of all commands.
+    pub marks: CommandMarks,
+}
+
+impl Parts {
+    pub fn new(analysis: &Analysis) -> Self {
+        let mut parts: SmallVec<[Part; 16]> =
+            smallvec![Part::default(); analysis.every_command().len()];
+        let (mut kinds, mut marks) = (Kinds::default(), CommandMarks::empty());
+        for finding in analysis.every_finding() {
+            kinds.add(finding.kind());
+            let Some(owner) = finding.owner() else { continue };
+            let part = &mut parts[owner.id() as usize];
+            part.substitutes |= finding.kind() == FindingKind::Substitution;
+            if !is_shape(finding) && !finding.marks().contains(FindingMarks::AROUND) {
+                part.effects.add(finding.kind());
+                part.joint_effects.add(finding.kind());
+            }
+        }
+        let mut this = Self { parts, kinds, marks };
+        for id in (0..this.parts.len() as u32).rev() {
+            let command = analysis.command(id);
+            marks |= command.marks();
+            let Some(parent) = command.parent() else { continue };
+            this.parts[parent.id() as usize].children += 1;
+            if this.runner_of(command).is_some() {
+                this.parts[parent.id() as usize].joint_effects.0 |=
+                    this.of(command).joint_effects.0;
+            }
+        }
+        Self { marks, ..this }
+    }
+
+    pub fn of(&self, command: Command) -> Part {
+        self.parts[command.id() as usize]
+    }
+
+    /// Whether it does nothing but start other commands.
+    pub fn is_transparent(&self, command: Command) -> bool {
+        let part = self.of(command);
+        part.children > 0 && part.effects.is_empty()
+    }
+
+    /// The parent, if its head names this command: `npx jest` for `jest`.
+    pub fn runner_of<'a>(&self, command: Command<'a>) -> Option<Command<'a>> {
+        command.parent().filter(|&parent| {
+            !self.of(parent).effects.is_empty()
+                && !parent.marks().contains(CommandMarks::INLINE)
+                && !command.head().is_empty()
+                && parent
+                    .head()
+                    .strip_suffix(command.head())
+                    .is_some_and(|rest| rest.ends_with(' '))
+        })
+    }
+
+    /// The command whose scope this one falls under.
+    pub fn leader<'a>(&self, command: Command<'a>) -> Command<'a> {
+        std::iter::successors(Some(command), |&inner| self.runner_of(inner))
+            .last()
+            .unwrap_or(command)
+    }
+
+    /// Whether a word that is not known until run time may change what the command does.
+    pub fn has_loose_word(&self, command: Command) -> bool {
+        let part = self.of(command);
+        (part.substitutes || part.effects.has(FindingKind::UnknownOption))
+            && command.words().any(|word| is_hole(&word) && may_be_option(&word))
+    }
+}

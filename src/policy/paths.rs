@@ -1,0 +1,179 @@
+//! Objections to the paths that a command touches, whichever program does it.
+
+use std::path::Path;
+
+use super::engine::{Case, Remedy};
+use super::ground::Ground;
+use super::matching::Fit;
+use super::parts::Kinds;
+use super::path_pattern::PathPattern;
+use super::places::Problem;
+use super::rules::{Rule, Subject};
+use super::spelling::Match;
+use super::{Decision, Mode};
+use crate::analysis::{FindingMarks, HOLE};
+use crate::resolve::Place;
+use crate::sensitive::is_secret_path;
+use crate::{Access, Finding, FindingKind, PathUse};
+
+impl<'a> Case<'a> {
+    pub fn apply_path_rules(&mut self) {
+        for rule in
+            self.policy.rules.index().for_paths.iter().filter(|r| r.decision != Decision::Allow)
+        {
+            for path in self.analysis.every_path() {
+                let found = self.rule_meets(rule, path);
+                self.restrict(rule, found, path.owner(), Remedy::Exact(None));
+            }
+        }
+    }
+
+    fn rule_meets(&self, rule: &Rule, path: PathUse) -> Match {
+        let Some(pattern) = pattern_for(rule, path) else { return Match::No };
+        let workspace = self.places().workspace();
+        let Some(mut targets) = self.places().targets(path) else { return Match::Maybe };
+        targets.extend(self.as_written(path));
+        targets.retain(|target| !self.is_excepted(rule, target));
+        let removes = path.access() == Access::Delete;
+        if targets.iter().any(|target| pattern.matches(target, workspace)) {
+            Match::Yes
+        } else if removes && targets.iter().any(|target| pattern.lies_below(target, workspace)) {
+            Match::Maybe
+        } else {
+            Match::No
+        }
+    }
+
+    /// The paths with no link followed, since a name that is forbidden may be a link's.
+    fn as_written(&self, path: PathUse<'_>) -> Vec<std::path::PathBuf> {
+        let cwd = &self.places().workspace().cwd;
+        let plain = path.candidates().filter(|text| !text.starts_with('~') && !text.contains(".."));
+        plain.map(|text| cwd.join(&*text).components().collect()).collect()
+    }
+
+    fn is_excepted(&self, rule: &Rule, target: &Path) -> bool {
+        let mut exceptions = rule.exceptions.iter().filter_map(Subject::path_pattern);
+        exceptions.any(|pattern| pattern.matches(target, self.places().workspace()))
+    }
+
+    /// An allow rule for the path, which must hold everything that it may name.
+    fn allowing_rule(&self, path: PathUse) -> Option<&'a std::sync::Arc<Rule>> {
+        let rules = &self.policy.rules.index().for_paths;
+        if rules.is_empty() || !self.relaxes {
+            return None;
+        }
+        let workspace = self.places().workspace();
+        let targets = self.places().targets(path)?;
+        let is_sensitive = || self.places().check_change(path) == Err(Problem::Sensitive);
+        rules.iter().filter(|rule| rule.decision == Decision::Allow).find(|rule| {
+            pattern_for(rule, path).is_some_and(|pattern| {
+                targets.iter().all(|target| {
+                    pattern.matches(target, workspace)
+                        && !self.is_excepted(rule, target)
+                        && (!pattern.is_name()
+                            || matches!(workspace.place(target), Place::Inside(_)))
+                }) && !(rule.pattern.contains(['*', '?'])
+                    && path.access() != Access::Read
+                    && is_sensitive())
+            })
+        })
+    }
+
+    /// Whether a path rule allows this write, or the redirection that makes it.
+    pub fn path_rule_allows(&mut self, finding: Finding) -> bool {
+        if self.policy.rules.all().is_empty() || self.policy.rules.index().for_paths.is_empty() {
+            return false;
+        }
+        // A redirection is only a shape: the write that it makes has a finding of its own.
+        let write = match finding.kind() {
+            FindingKind::Write | FindingKind::Delete => Some(finding),
+            FindingKind::Redirection => self.analysis.every_finding().find(|other| {
+                other.marks().contains(FindingMarks::AROUND)
+                    && other.kind() == FindingKind::Write
+                    && finding.span().contains(&other.span().start)
+            }),
+            _ => None,
+        };
+        let linked = finding.owner().is_some_and(|owner| self.places().check_link(owner).is_err());
+        let rule = write.and_then(|write| self.allowing_rule(write.path()?)).filter(|_| !linked);
+        rule.inspect(|&rule| self.credit(|| Ground::Rule(rule.clone(), None))).is_some()
+    }
+
+    /// Secrets that the text does not show, and reads outside the workspace where those ask.
+    pub fn check_reads(&mut self) {
+        let settings = &self.policy.settings;
+        let known = self.places().are_known();
+        if !known && settings.secret_paths.is_empty() {
+            return;
+        }
+        let confined = known && settings.ask_outside_reads && self.mode < Mode::Guarded;
+        for (index, path) in (0..).zip(self.analysis.every_path()) {
+            let owner = path.owner();
+            let spelled =
+                owner.is_some_and(|owner| self.standing(owner).fit() == Some(Fit::Spelled));
+            if path.access() != Access::Read || (spelled && !self.parts.kinds.meets(MOVES)) {
+                continue;
+            }
+            if self.hides_secret(path) {
+                self.ruling.hides_secret = true;
+                self.object(Ground::SecretPath(index), None, Remedy::Exact(owner));
+            } else if confined && self.allowing_rule(path).is_none() {
+                let outside =
+                    path.candidates().find_map(|text| self.places().check_read(&text).err());
+                if let Some(problem) = outside {
+                    self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
+                }
+            }
+        }
+        for command in self.analysis.every_command().filter(|_| confined) {
+            let mut moved = command.directories().filter(|directory| !directory.is_empty());
+            if let Some(problem) = moved.find_map(|text| self.places().check_read(text).err()) {
+                self.object(
+                    Ground::OutsideDirectory(command.id(), problem),
+                    None,
+                    Remedy::Exact(None),
+                );
+            }
+        }
+    }
+
+    fn hides_secret(&self, path: PathUse) -> bool {
+        let workspace = self.places().workspace();
+        let listed = &self.policy.settings.secret_paths;
+        let is_listed = |target: &Path| listed.iter().any(|found| found.matches(target, workspace));
+        if !listed.is_empty() {
+            let open = || {
+                path.candidates()
+                    .filter_map(|text| workspace.real(&text.replace(HOLE, "x")))
+                    .collect()
+            };
+            let targets = self.places().targets(path).unwrap_or_else(open);
+            if targets.iter().chain(&self.as_written(path)).any(|target| is_listed(target)) {
+                return true;
+            }
+        }
+        // The analysis has judged the name, so only what a link leads to is new.
+        self.places().are_known()
+            && path.candidates().any(|text| {
+                workspace.real(&text).is_some_and(|real| {
+                    let shown = match real.strip_prefix(&workspace.home) {
+                        Ok(rest) => Path::new("~").join(rest),
+                        Err(_) => real.clone(),
+                    };
+                    real != workspace.cwd.join(&*text)
+                        && is_secret_path(&shown.to_string_lossy(), false)
+                        && !is_secret_path(&text, false)
+                })
+            })
+    }
+}
+
+/// What may make a command read something other than its own words say.
+const MOVES: Kinds = Kinds::of(&[FindingKind::Compound, FindingKind::Redirection]);
+
+fn pattern_for<'a>(rule: &'a Rule, path: PathUse) -> Option<&'a PathPattern> {
+    match (&rule.subject, path.access() == Access::Read) {
+        (Subject::Read(pattern), true) | (Subject::Write(pattern), false) => Some(pattern),
+        _ => None,
+    }
+}

@@ -1,0 +1,218 @@
+//! Whether a command stays where it belongs.
+
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use super::sensitive::is_sensitive;
+use crate::analysis::{HOLE, Usage, WordMarks};
+use crate::resolve::{Place, Workspace};
+use crate::{Access, Analysis, Command, PathUse};
+
+/// Where dependencies' sources and the system's headers are kept.
+const LIBRARIES: &[&str] = &[
+    "~/.bun/install/cache",
+    "~/.cache/go-build",
+    "~/.cache/pip",
+    "~/.cache/uv",
+    "~/.cargo/git",
+    "~/.cargo/registry",
+    "~/.gradle/caches",
+    "~/.local/share/pnpm",
+    "~/.m2/repository",
+    "~/.npm/_cacache",
+    "~/.nuget/packages",
+    "~/.nvm/versions",
+    "~/.pub-cache",
+    "~/.pyenv/versions",
+    "~/.rustup/toolchains",
+    "~/go/pkg/mod",
+    "/Library/Developer",
+    "/nix/store",
+    "/opt/homebrew/Cellar",
+    "/opt/homebrew/include",
+    "/usr/include",
+    "/usr/lib",
+    "/usr/local/go",
+    "/usr/local/include",
+    "/usr/local/lib",
+    "/usr/share",
+];
+
+/// What is wrong with a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Problem {
+    Outside,
+    Unknown,
+    Sensitive,
+    BareRepository,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Places<'a>(&'a Context);
+
+impl<'a> Places<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        Self(context)
+    }
+
+    pub fn are_known(self) -> bool {
+        self.0.cwd().is_some()
+    }
+
+    pub fn workspace(self) -> &'a Workspace {
+        self.0.workspace().unwrap_or_else(|| Workspace::nowhere())
+    }
+
+    /// Every real path that a use may name. `None` if that is not known.
+    pub fn targets(self, path: PathUse) -> Option<Vec<PathBuf>> {
+        let mut targets = Vec::new();
+        for candidate in path.candidates() {
+            targets.extend(self.targets_of(&candidate, path)?);
+        }
+        Some(targets)
+    }
+
+    fn targets_of(self, candidate: &str, path: PathUse) -> Option<Vec<PathBuf>> {
+        let numbered = path.marks().contains(WordMarks::DIGITS)
+            && !candidate.starts_with(HOLE)
+            && candidate.find(HOLE) > candidate.rfind('/');
+        if numbered {
+            self.workspace().targets(&candidate.replace(HOLE, "0"))
+        } else {
+            self.workspace().targets(candidate)
+        }
+    }
+
+    /// Passes an ordinary file in the workspace or the temporary directory.
+    pub fn check_change(self, path: PathUse) -> Result<(), Problem> {
+        let removes = path.access() == Access::Delete;
+        for candidate in path.candidates() {
+            for target in self.targets_of(&candidate, path).ok_or(Problem::Unknown)? {
+                match self.workspace().place(&target) {
+                    Place::Inside(rest) if removes && rest.as_os_str().is_empty() => {
+                        return Err(Problem::Sensitive);
+                    }
+                    Place::Inside(rest) => self.check_ordinary(&target, rest)?,
+                    // A path that strays there by `..` or a link was not meant as scratch.
+                    Place::Temporary(rest) if candidate.starts_with('/') => {
+                        self.check_ordinary(&target, rest)?;
+                    }
+                    _ => return Err(Problem::Outside),
+                }
+            }
+            // A sensitive name may be a link to an ordinary one.
+            if !candidate.starts_with(['/', '~']) && is_sensitive(Path::new(&*candidate)) {
+                return Err(Problem::Sensitive);
+            }
+        }
+        if path.marks().contains(WordMarks::SECRET) { Err(Problem::Sensitive) } else { Ok(()) }
+    }
+
+    fn check_ordinary(self, target: &Path, rest: &Path) -> Result<(), Problem> {
+        // Some harnesses keep worktrees below their own settings directory.
+        let in_worktree = || self.workspace().below_worktree(target);
+        if is_sensitive(rest) && in_worktree().is_none_or(is_sensitive) {
+            return Err(Problem::Sensitive);
+        }
+        Ok(())
+    }
+
+    /// Passes a path of an analysis that lies in the workspace.
+    fn check_inside(self, path: &str) -> Result<(), Problem> {
+        let workspace = self.workspace();
+        let targets = workspace.targets(path).ok_or(Problem::Unknown)?;
+        let inside = |target: &PathBuf| matches!(workspace.place(target), Place::Inside(_));
+        if targets.iter().all(inside) { Ok(()) } else { Err(Problem::Outside) }
+    }
+
+    /// Passes a directory in which a command may do the project's work.
+    pub fn check_directory(self, directory: &str) -> Result<(), Problem> {
+        if !self.are_known() {
+            return Ok(());
+        }
+        self.check_inside(directory)?;
+        let real = self.workspace().real(directory).ok_or(Problem::Unknown)?;
+        match self.workspace().place(&real) {
+            Place::Inside(rest) => self.check_ordinary(&real, rest),
+            _ => Err(Problem::Outside),
+        }
+    }
+
+    /// Passes a directory whose git configuration is the project's own.
+    pub fn check_repository(self, directory: &str) -> Result<(), Problem> {
+        let workspace = self.workspace();
+        let targets = workspace.targets(directory).ok_or(Problem::Unknown)?;
+        if targets.iter().any(|real| workspace.repository(real).is_some_and(|found| found.bare)) {
+            return Err(Problem::BareRepository);
+        }
+        self.check_inside(directory)
+    }
+
+    /// Passes a command whose program, script and input files are the project's own.
+    pub fn check_code(self, analysis: &Analysis, command: Command) -> Result<(), Problem> {
+        if !self.are_known() {
+            return Ok(());
+        }
+        let named = command.words().filter(|word| word.usage == Usage::Head).skip(1);
+        for word in named.filter(|word| word.text.contains('/')) {
+            self.check_word(command, word.text)?;
+        }
+        let owned = |path: &PathUse| path.owner().is_some_and(|owner| owner.id() == command.id());
+        let mut read = analysis.every_path().filter(owned).filter(|p| p.access() == Access::Read);
+        read.try_for_each(|path| path.candidates().try_for_each(|path| self.check_inside(&path)))
+    }
+
+    fn check_word(self, command: Command, word: &str) -> Result<(), Problem> {
+        command.directories().try_for_each(|directory| self.check_inside(&join(directory, word)))
+    }
+
+    /// Passes a command unless it makes a link through which a write could leave the workspace.
+    pub fn check_link(self, command: Command) -> Result<(), Problem> {
+        let links = |option: &str| {
+            matches!(option, "--link" | "--symbolic-link")
+                || (!option.starts_with("--") && option.contains(['l', 's']))
+        };
+        let mut options = command.words().filter(|word| word.usage == Usage::Option);
+        match command.program() {
+            "ln" | "link" => {}
+            "cp" if options.any(|word| links(word.text)) => {}
+            _ => return Ok(()),
+        }
+        command.words().filter(|word| word.usage == Usage::Operand).try_for_each(|word| {
+            // A relative target is seen from the link's directory, not the command's.
+            if word.text.split('/').any(|name| name == "..") {
+                return Err(Problem::Unknown);
+            }
+            if is_sensitive(Path::new(word.text)) {
+                return Err(Problem::Sensitive);
+            }
+            self.check_word(command, word.text)
+        })
+    }
+
+    /// Passes a read in the workspace, the temporary directory or a store of dependencies.
+    pub fn check_read(self, path: &str) -> Result<(), Problem> {
+        let workspace = self.workspace();
+        let expected = |target: &PathBuf| {
+            let mut libraries = LIBRARIES.iter().filter_map(|library| workspace.real(library));
+            workspace.place(target) != Place::Outside
+                || libraries.any(|library| target.starts_with(library))
+        };
+        let targets = workspace.targets(path).ok_or(Problem::Unknown)?;
+        if targets.iter().all(expected) { Ok(()) } else { Err(Problem::Outside) }
+    }
+
+    pub fn leaves_workspace(self, analysis: &Analysis) -> bool {
+        let directories = analysis.every_command().flat_map(|command| command.directories());
+        let paths = analysis.every_path().flat_map(|path| path.candidates());
+        directories.map(Into::into).chain(paths).any(|path| self.check_inside(&path).is_err())
+    }
+}
+
+fn join(directory: &str, path: &str) -> String {
+    if directory.is_empty() || path.starts_with(['/', '~']) {
+        path.to_owned()
+    } else {
+        format!("{directory}/{path}")
+    }
+}

@@ -1,0 +1,134 @@
+//! What a grant covers.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::git_scope::GitKeys;
+use super::parts::{Kinds, Parts};
+use crate::analysis::{CommandMarks, HOLE};
+use crate::{Analysis, Command, FindingKind};
+
+/// How wide a grant is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ScopeKind {
+    /// No grant can cover the command: a force push, or text that does not parse.
+    None,
+    /// The exact string.
+    Exact,
+    /// A repository, operation, remote, branch and pull request base.
+    Git,
+    /// A program and its subcommands.
+    Head,
+}
+
+impl ScopeKind {
+    /// The name used in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Exact => "exact",
+            Self::Git => "git",
+            Self::Head => "head",
+        }
+    }
+}
+
+impl fmt::Display for ScopeKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+/// What a grant would cover.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Scope {
+    pub(super) kind: ScopeKind,
+    pub(super) key: Option<String>,
+}
+
+impl Scope {
+    /// How wide it is.
+    pub fn kind(&self) -> ScopeKind {
+        self.kind
+    }
+
+    /// The string, git binding or head. [`ScopeKind::None`] has none.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+}
+
+/// Works out the scopes of one analysis.
+#[derive(Clone, Copy)]
+pub(super) struct Scopes<'a> {
+    pub analysis: &'a Analysis,
+    pub parts: &'a Parts,
+    pub git: &'a GitKeys,
+}
+
+impl<'a> Scopes<'a> {
+    pub fn is_grantable(self) -> bool {
+        !self.parts.kinds.meets(Kinds::UNPARSED) && !self.parts.marks.contains(CommandMarks::FORCE)
+    }
+
+    pub fn exact(self) -> Scope {
+        match self.is_grantable() {
+            true => Scope { kind: ScopeKind::Exact, key: Some(self.analysis.text().to_owned()) },
+            false => Scope { kind: ScopeKind::None, key: None },
+        }
+    }
+
+    pub fn whole(self) -> Scope {
+        self.sole_command().and_then(|command| self.of(command)).unwrap_or_else(|| self.exact())
+    }
+
+    /// The command that matters, if the text is one simple, safe-shaped invocation.
+    pub fn sole_command(self) -> Option<Command<'a>> {
+        use FindingKind::*;
+        let shapes =
+            Kinds::of(&[Compound, Substitution, Redirection, Assignment, ControlCharacter]);
+        if [shapes, Kinds::GRAVE, Kinds::OPAQUE].iter().any(|&kinds| self.parts.kinds.meets(kinds))
+            || self.parts.marks.intersects(CommandMarks::INLINE | CommandMarks::FORCE)
+        {
+            return None;
+        }
+        let mut own = self.analysis.every_command().filter(|&command| {
+            !self.parts.is_transparent(command) && self.parts.runner_of(command).is_none()
+        });
+        own.next().filter(|_| own.next().is_none())
+    }
+
+    pub fn of(self, command: Command<'a>) -> Option<Scope> {
+        self.key_of(command).map(|(kind, key)| Scope { kind, key: Some(key.into_owned()) })
+    }
+
+    /// The head or git scope of one part, if it can have one.
+    pub fn key_of(self, command: Command<'a>) -> Option<(ScopeKind, Cow<'a, str>)> {
+        let effects = self.parts.of(command).joint_effects;
+        let (head, marks) = (command.head(), command.marks());
+        if effects.meets(Kinds::GRAVE)
+            || effects.meets(Kinds::OPAQUE)
+            || marks.intersects(CommandMarks::INLINE | CommandMarks::FORCE)
+            || head.is_empty()
+            || head.contains(HOLE)
+        {
+            return None;
+        }
+        if marks.contains(CommandMarks::REMOTE) {
+            return Some((ScopeKind::Git, self.git.key(self.analysis, command)?));
+        }
+        // A program that only shares its name with the one approved is another program.
+        let written = command.words().next()?.text;
+        let key = match head.strip_prefix(command.program()) {
+            Some(rest) if marks.contains(CommandMarks::BY_PATH) && !head.starts_with(written) => {
+                Cow::Owned(format!("{written}{rest}"))
+            }
+            _ => Cow::Borrowed(head),
+        };
+        Some((ScopeKind::Head, key))
+    }
+}
