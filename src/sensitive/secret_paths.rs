@@ -136,6 +136,8 @@ const NAMES: &[&str] = &[
     "kubeconfig",
     "terraform.tfstate",
     "wallet.dat",
+    // Links such as `/dev/fd` lead into `/proc` in more ways than can be listed.
+    "environ",
 ];
 
 /// What a pattern that does not start with a dot can single out.
@@ -177,7 +179,8 @@ const EXTENSIONS: &[&str] = &[
 
 /// Whether reading the path's content, or recursing into it, aims at a secret.
 pub fn is_secret_path(path: &str, glob: bool) -> bool {
-    if is_source_file(path) {
+    // Most paths that agents name are source files outside hidden directories.
+    if is_source_file(path) && !has_hidden_directory(path) {
         return false;
     }
     with_names(path, glob, |anchor, names| {
@@ -192,7 +195,7 @@ pub fn is_secret_path(path: &str, glob: bool) -> bool {
             Anchor::Homes | Anchor::Elsewhere => false,
         };
         anchored
-            || (!path.ends_with('/') && is_secret_file(last, parents))
+            || (!path.ends_with('/') && !is_source_file(last.text) && is_secret_file(last, parents))
             || (0..names.len()).any(|start| starts_with_location(&names[start..]))
     })
 }
@@ -284,7 +287,11 @@ fn is_backup_extension(extension: &str) -> bool {
     matches!(extension, "bak" | "backup" | "old" | "orig" | "save" | "swp" | "gz")
 }
 
-/// Most paths that agents name are source files, so these are settled first.
+fn has_hidden_directory(path: &str) -> bool {
+    let path = path.strip_prefix("./").unwrap_or(path).as_bytes();
+    path.starts_with(b".") || memchr::memchr_iter(b'.', path).any(|dot| path[..dot].ends_with(b"/"))
+}
+
 fn is_source_file(path: &str) -> bool {
     let dot = path.bytes().rposition(|byte| byte == b'.');
     dot.is_some_and(|dot| {
@@ -376,7 +383,7 @@ mod tests {
             "/ ~ ~bob/ /home /Users/a /root ~/.. ~/.ssh .ssh/work /home/a/.aws/config ~/.config
              ~/.kube/config x/.docker/config.json ~/.config/gh ~/.codex/auth.json /etc//shadow
              /private/etc/master.passwd ../../etc/shadow /proc/1/environ /proc/self/root/etc
-             ~/x/../.ssh ~/../etc/shadow /run/secrets/db",
+             ~/x/../.ssh ~/../etc/shadow /run/secrets/db /dev/fd/../environ ~/.ssh/notes.md",
             "~/project ~/.ssh/known_hosts ~/.ssh/id_rsa.pub ~/.config/nvim ~/.cargo/registry
              ~/.gitconfig .docker .config .claude /etc/hosts /proc/cpuinfo /proc/1/status /tmp
              /var/log ~/.ssh/../x etc",

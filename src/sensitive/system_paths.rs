@@ -130,10 +130,18 @@ fn is_harmless_device(name: &str) -> bool {
 /// Why writing or deleting this one path is dangerous, if it is.
 pub fn change_hazard(path: &str, glob: bool) -> Option<Hazard> {
     let (what, catastrophic) = with_names(path, glob, |anchor, names| match anchor {
-        Anchor::Root if is_in_system(names) => Some((system_file(names), true)),
+        Anchor::Root if is_in_system(names) => {
+            Some((system_file(names), !is_added_to_system(names)))
+        }
         _ => account_file(anchor, names).map(|what| (what, false)),
     })?;
     Some(Hazard { what, catastrophic })
+}
+
+/// Whether a path is where programs are installed or keep their state, which the system outlives.
+fn is_added_to_system(names: &[Name]) -> bool {
+    let text = |index: usize| names.get(index).map_or("", |name| name.text);
+    matches!((text(0), text(1)), ("usr", "local") | ("var" | "run", _)) && names.len() > 2
 }
 
 fn system_file(names: &[Name]) -> &'static str {
@@ -222,13 +230,13 @@ mod tests {
         };
         check(
             is(true),
-            "/dev/sda /dev/disk2 /dev/\0 /etc/passwd /proc/sysrq-trigger /var/spool/cron/a /usr/bin/ls",
+            "/dev/sda /dev/disk2 /dev/\0 /etc/passwd /proc/sysrq-trigger /usr/bin/ls",
             "/dev/null /dev/stderr /dev/fd/3 /dev/shm/x /proc/self/fd/1 /tmp/x /var/log/a.log etc/x \0",
         );
         check(
             is(false),
             "~/.bashrc /Users/a/.zshrc ~/.z* ~/.ssh/authorized_keys \0/.ssh/authorized_keys ~/.ssh/id_rsa
-             ~/.config/fish/config.fish ~/Library/LaunchAgents/a.plist",
+             ~/.config/fish/config.fish ~/Library/LaunchAgents/a.plist /var/spool/cron/a /usr/local/bin/tool",
             "dotfiles/.bashrc ~/notes.txt ~/.ssh/known_hosts ~/\0 ~",
         );
     }
