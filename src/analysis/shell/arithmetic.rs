@@ -27,8 +27,8 @@ impl<'a> Walker<'a> {
             &"`$(( … ))` evaluates arithmetic",
         ));
         self.arithmetic(expression);
-        Value::hole(SIGNED_NUMBER)
-    }
+        Value::hole(SIGNED_NUMBER | Marks::FILLED)
+}
 
     pub(super) fn evaluate(&mut self, expression: &Value<'a>) {
         if !self.is_safe_arithmetic(expression) {

@@ -1,0 +1,45 @@
+//! Times a verdict beside the peer and the floors, taking turns in one run, and prints the ratios.
+
+use std::time::Instant;
+
+use workloads::{TOKEN_SCAN, TREE_SITTER, VERDICT, VERDICT_WITH_RULES};
+
+#[path = "../support/workloads.rs"]
+mod workloads;
+
+const PEER: &str = "safe-chains verdict, level reader";
+const ROUNDS: usize = 15;
+
+fn main() {
+    for (path, commands) in workloads::corpora() {
+        let (ceiling, level) = safe_chains::level_ceiling("reader").unwrap();
+        let mut workloads = workloads::workloads();
+        let peer = move |command: &str| safe_chains::command_verdict_ceilinged(command, ceiling, level).is_allowed();
+        workloads.push((PEER, Box::new(peer)));
+
+        let mut times = vec![Vec::new(); workloads.len()];
+        let mut allowed = vec![0; workloads.len()];
+        for _ in 0..ROUNDS {
+            for (index, (_, workload)) in workloads.iter_mut().enumerate() {
+                let start = Instant::now();
+                allowed[index] = commands.iter().filter(|command| workload(command)).count();
+                times[index].push(start.elapsed().as_nanos() as f64 / commands.len() as f64);
+            }
+        }
+        times.iter_mut().for_each(|rounds| rounds.sort_by(f64::total_cmp));
+        let index = |wanted| workloads.iter().position(|(name, _)| *name == wanted).unwrap();
+        let median = |name| times[index(name)][ROUNDS / 2];
+
+        println!("\n{}: {} commands, median of {ROUNDS} rounds", path.display(), commands.len());
+        for (name, _) in &workloads {
+            println!("  {name:<36}{:>9.0} ns a command", median(name));
+        }
+        let ratios = [(TREE_SITTER, VERDICT), (PEER, VERDICT), (VERDICT, TOKEN_SCAN), (VERDICT_WITH_RULES, VERDICT)];
+        for (slower, faster) in ratios {
+            println!("  {slower} / {faster}: {:.2}", median(slower) / median(faster));
+        }
+        for name in [VERDICT, PEER] {
+            println!("  allowed by {name}: {:.1}%", 100.0 * allowed[index(name)] as f64 / commands.len() as f64);
+        }
+    }
+}
