@@ -14,7 +14,9 @@ fn main() {
     for (path, commands) in workloads::corpora() {
         let (ceiling, level) = safe_chains::level_ceiling("reader").unwrap();
         let mut workloads = workloads::workloads();
-        let peer = move |command: &str| safe_chains::command_verdict_ceilinged(command, ceiling, level).is_allowed();
+        let peer = move |command: &str| {
+            safe_chains::command_verdict_ceilinged(command, ceiling, level).is_allowed()
+        };
         workloads.push((PEER, Box::new(peer)));
 
         let mut times = vec![Vec::new(); workloads.len()];
@@ -34,12 +36,20 @@ fn main() {
         for (name, _) in &workloads {
             println!("  {name:<36}{:>9.0} ns a command", median(name));
         }
-        let ratios = [(TREE_SITTER, VERDICT), (PEER, VERDICT), (VERDICT, TOKEN_SCAN), (VERDICT_WITH_RULES, VERDICT)];
+        let ratios = [
+            (TREE_SITTER, VERDICT),
+            (PEER, VERDICT),
+            (VERDICT, TOKEN_SCAN),
+            (VERDICT_WITH_RULES, VERDICT),
+        ];
         for (slower, faster) in ratios {
             println!("  {slower} / {faster}: {:.2}", median(slower) / median(faster));
         }
         for name in [VERDICT, PEER] {
-            println!("  allowed by {name}: {:.1}%", 100.0 * allowed[index(name)] as f64 / commands.len() as f64);
+            println!(
+                "  allowed by {name}: {:.1}%",
+                100.0 * allowed[index(name)] as f64 / commands.len() as f64
+            );
         }
     }
 }

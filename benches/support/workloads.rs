@@ -22,8 +22,16 @@ pub fn corpora() -> Vec<(PathBuf, Vec<String>)> {
     if !given.is_empty() {
         return given;
     }
-    let command = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["command"].as_str().unwrap().to_owned();
-    vec![("cases.jsonl".into(), include_str!("../../corpus/cases.jsonl").lines().map(command).collect())]
+    let command = |line| {
+        serde_json::from_str::<serde_json::Value>(line).unwrap()["command"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    vec![(
+        "cases.jsonl".into(),
+        include_str!("../../corpus/cases.jsonl").lines().map(command).collect(),
+    )]
 }
 
 /// Parse, findings, scope and decision.
@@ -38,18 +46,24 @@ fn verdict(policy: Policy) -> Workload {
 
 /// A tenth each for the programs that agents use most, so that the rules are really consulted.
 fn thousand_rules() -> Policy {
-    let programs = ["git", "npm run", "go", "gh pr", "find", "grep", "make", "docker", "cargo", "tool"];
+    let programs =
+        ["git", "npm run", "go", "gh pr", "find", "grep", "make", "docker", "cargo", "tool"];
     let mut policy = Policy::new(Mode::Reads);
     for index in 0..1000 {
         let decision = [Decision::Allow, Decision::Ask, Decision::Deny][index % 3];
-        policy.add_rule(decision, &format!("Bash({} task{index}:*)", programs[index % programs.len()])).unwrap();
+        policy
+            .add_rule(
+                decision,
+                &format!("Bash({} task{index}:*)", programs[index % programs.len()]),
+            )
+            .unwrap();
     }
     policy
 }
 
 pub fn workloads() -> Vec<(&'static str, Workload)> {
     let mut arena = bumpalo::Bump::new();
-    let mut tree_sitter = unstable::tree_sitter_parser().unwrap();
+    let mut tree_sitter = unstable::tree_sitter_parser();
     let parse = move |command: &str| {
         arena.reset();
         black_box(unstable::fast_parse(command, &arena));
@@ -60,6 +74,9 @@ pub fn workloads() -> Vec<(&'static str, Workload)> {
         ("fast parse", Box::new(parse)),
         (VERDICT, verdict(Policy::new(Mode::Reads))),
         (VERDICT_WITH_RULES, verdict(thousand_rules())),
-        (TREE_SITTER, Box::new(move |command| black_box(tree_sitter.parse(command, None)).is_none())),
+        (
+            TREE_SITTER,
+            Box::new(move |command| black_box(tree_sitter.parse(command, None)).is_none()),
+        ),
     ]
 }

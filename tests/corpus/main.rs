@@ -6,7 +6,10 @@ use shell_classify::{Class, Classifier, Context, Decision, FindingKind, Grants, 
 
 fn holds(label: &str, command: &str) -> bool {
     let analysis = Classifier::new().analyze(command);
-    let allows = |mode| Policy::new(mode).judge(analysis.clone(), &Context::new(), &Grants::new()).decision() == Decision::Allow;
+    let allows = |mode| {
+        Policy::new(mode).judge(analysis.clone(), &Context::new(), &Grants::new()).decision()
+            == Decision::Allow
+    };
     let has = |kind| analysis.findings().any(|finding| finding.kind() == kind);
     let allowed = (allows(Mode::Strict), allows(Mode::Reads));
     let is_catastrophic = analysis.findings().any(|finding| finding.is_catastrophic());
@@ -30,7 +33,8 @@ fn labels_hold() {
         if path.extension().is_some_and(|extension| extension == "jsonl") {
             for line in fs::read_to_string(path).unwrap().lines() {
                 let row: serde_json::Value = serde_json::from_str(line).unwrap();
-                let (label, command) = (row["expect"].as_str().unwrap(), row["command"].as_str().unwrap());
+                let (label, command) =
+                    (row["expect"].as_str().unwrap(), row["command"].as_str().unwrap());
                 count += 1;
                 wrong.extend((!holds(label, command)).then(|| format!("{label}: {command:?}")));
             }

@@ -207,12 +207,18 @@ impl<'a, 'm> Matcher<'a, 'm> {
             let ends_options = matches!(entry.style(), Style::Posix | Style::WordsFirst)
                 || (position < usize::from(roles.count) && roles.get(position).takes_rest());
             // A negative number can only be an option that sed does not have.
-let is_line_number = word.has(Marks::DIGITS) && word.has(Marks::FILLED) && !word.has(Marks::GLOB | Marks::SPLITS)
-&& word.text.strip_prefix(HOLE).is_some_and(|rest| rest.starts_with([',', 'p', 'q']))
-&& roles.count != 0 && roles.get(0) == Role::Sed;
-let may_be_option = match entry.style() {
-_ if is_line_number => false,
-Style::None => false,
+            let is_line_number = word.has(Marks::DIGITS)
+                && word.has(Marks::FILLED)
+                && !word.has(Marks::GLOB | Marks::SPLITS)
+                && word
+                    .text
+                    .strip_prefix(HOLE)
+                    .is_some_and(|rest| rest.starts_with([',', 'p', 'q']))
+                && roles.count != 0
+                && roles.get(0) == Role::Sed;
+            let may_be_option = match entry.style() {
+                _ if is_line_number => false,
+                Style::None => false,
                 Style::Pairs => word.has(Marks::HOLES | Marks::GLOB | Marks::SPLITS),
                 _ => {
                     word.has(Marks::DASH | Marks::SPLITS)

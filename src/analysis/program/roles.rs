@@ -169,9 +169,8 @@ impl<'a> Walker<'a> {
             let skipped =
                 usize::from(roles.count != 0 && roles.get(0) == Role::Sed && has_bsd_suffix(call));
             let (call, operands) = (&*call, &call.operands[skipped..]);
-            if operands.is_empty()
-                && !moved.range().is_empty()
-                && roles.iter().any(|role| role == Role::Read)
+            if !moved.range().is_empty()
+                && roles.iter().position(|role| role == Role::Read) == Some(operands.len())
             {
                 self.check_directory_search(call, moved);
             }

@@ -28,7 +28,7 @@ impl<'a> Walker<'a> {
         ));
         self.arithmetic(expression);
         Value::hole(SIGNED_NUMBER | Marks::FILLED)
-}
+    }
 
     pub(super) fn evaluate(&mut self, expression: &Value<'a>) {
         if !self.is_safe_arithmetic(expression) {
