@@ -76,7 +76,10 @@ impl<'a> Call<'a> {
 
     pub fn doubt(&mut self, word: Value<'a>) {
         self.may_hide_options = true;
-        if !self.entry.is_inert() {
+        // Hidden options that come before jq's filter decide which word is the filter.
+        let may_move_filter =
+            self.operands.is_empty() && self.entry.record.operands.iter().next() == Some(Role::Jq);
+        if !self.entry.is_inert() || may_move_filter {
             self.problems.push((Problem::MayBeOption, word));
         }
     }
