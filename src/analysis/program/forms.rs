@@ -167,6 +167,9 @@ fn matches(value: &Value, patterns: &str) -> Fit {
     let known = value.prefix();
     let is_whole = known.len() == value.text.len();
     let fits = patterns.split('|').map(|pattern| {
+        if let Some(piece) = pattern.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+            return Fit::of(known.contains(piece), !is_whole);
+        }
         let (start, rest) = pattern.split_at(
             pattern.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(pattern.len()),
         );
