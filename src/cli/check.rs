@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use clap::Args;
 
 use super::Outcome;
+use super::hook::{self, Harness};
 use super::judge::{Judge, JudgeOptions, Situation};
 use crate::Decision;
 
@@ -16,12 +17,23 @@ pub(super) struct Check {
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
+    /// Print what this harness's hook would answer
+    #[arg(long, value_name = "NAME")]
+    harness: Option<Harness>,
+    /// With --harness: as for a hook installed with --allow
+    #[arg(long, requires = "harness")]
+    allow: bool,
     /// The command, as one argument [default: standard input]
     command: Option<OsString>,
 }
 
 impl Check {
     pub(super) fn run(self) -> Outcome {
+        if let Some(harness) = self.harness {
+            let command = command_text(self.command)?;
+            return hook::preview(harness, self.allow, self.options, command, self.json)
+                .map(status);
+        }
         let judge = Judge::load(&self.options, &Situation::default())?;
         judge.print_notes();
         let verdict = judge.judge_bytes(&command_text(self.command)?);
@@ -31,11 +43,15 @@ impl Check {
         } else {
             super::render::verdict(&mut output, &verdict)?;
         }
-        Ok(match verdict.decision() {
-            Decision::Allow => 0,
-            Decision::Ask => 1,
-            Decision::Deny => 3,
-        })
+        Ok(status(verdict.decision()))
+    }
+}
+
+fn status(decision: Decision) -> u8 {
+    match decision {
+        Decision::Allow => 0,
+        Decision::Ask => 1,
+        Decision::Deny => 3,
     }
 }
 

@@ -92,6 +92,8 @@ pub(crate) struct Judge {
     pub mode_chosen: bool,
     /// Which of them did.
     pub mode_source: Option<String>,
+    /// The user's own mode, if a project that is not trusted chose a stricter one.
+    pub tightened_from: Option<Mode>,
     /// Remarks for standard error, such as a deprecated mode name.
     pub notes: Vec<String>,
     /// The user's file, for the tables that only it may hold.
@@ -148,6 +150,7 @@ impl Judge {
             classifier,
             mut policy,
             mode_source,
+            tightened_from,
             user,
             reviewer,
             untrusted_rules,
@@ -161,6 +164,7 @@ impl Judge {
             grants: locations.grants()?,
             mode_chosen: mode_source.is_some(),
             mode_source,
+            tightened_from,
             notes,
             user,
             untrusted_rules,
@@ -177,9 +181,14 @@ impl Judge {
         self.decide(self.classifier.analyze_bytes(command))
     }
 
+    /// The policy's verdict, with no grant used up and no reviewer started.
+    pub fn weigh(&self, analysis: Analysis) -> Verdict {
+        self.policy.judge(analysis, &self.context, &self.grants)
+    }
+
     /// Decides, uses up a stored grant that was for once, and consults the reviewer.
     pub fn decide(&self, analysis: Analysis) -> Verdict {
-        let mut verdict = self.policy.judge(analysis, &self.context, &self.grants);
+        let mut verdict = self.weigh(analysis);
         if verdict.once_grant().is_some() && !self.spend(&verdict) {
             let mut grants = self.grants.clone();
             grants.spend(&verdict);

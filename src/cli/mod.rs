@@ -5,15 +5,21 @@ mod batch;
 mod catalog;
 mod check;
 mod corpus;
+mod doctor;
+mod generate;
 mod grants;
+mod hook;
+mod install;
 mod judge;
+mod log;
 mod parse;
 mod render;
 mod rules;
+mod serve;
 mod trust;
 
 use std::error::Error;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
@@ -49,10 +55,27 @@ enum Action {
     Trust(trust::Trust),
     /// Show the syntax tree of a command
     Parse(parse::Parse),
+    /// Answer one hook event on standard input, in a harness's format; always exits 0
+    Hook(hook::Hook),
+    /// Add the hook to a harness's settings
+    Install(install::Install),
+    /// Remove the hook from a harness's settings
+    Uninstall(install::Target),
+    /// Check each installed hook with sample events
+    Doctor(doctor::Doctor),
+    /// Answer JSON requests, one a line, over standard input and output
+    Serve(serve::Serve),
+    /// Print a completion script for a shell
+    Completions(generate::Completions),
+    /// Print the manual page
+    Man(generate::Man),
+    /// Print the JSON Schema of a verdict or of the configuration
+    Schema(generate::Schema),
 }
 
 impl Action {
-    fn run(self) -> Outcome {
+    /// `invoked` is the name that started this program.
+    fn run(self, invoked: &OsStr) -> Outcome {
         match self {
             Self::Check(check) => check.run(),
             Self::Batch(batch) => batch.run(),
@@ -61,14 +84,26 @@ impl Action {
             Self::Grants(grants) => grants.run(),
             Self::Trust(trust) => trust.run(),
             Self::Parse(parse) => parse.run(),
+            Self::Hook(hook) => Ok(hook.run()),
+            Self::Install(install) => install.run(invoked),
+            Self::Uninstall(target) => target.uninstall(),
+            Self::Doctor(doctor) => doctor.run(invoked),
+            Self::Serve(serve) => serve.run(),
+            Self::Completions(completions) => completions.run(),
+            Self::Man(man) => man.run(),
+            Self::Schema(schema) => schema.run(),
         }
     }
 }
 
 /// Runs the command line, the program's name first, and returns the exit status.
 pub fn run(arguments: Vec<OsString>) -> u8 {
-    match Arguments::try_parse_from(arguments) {
-        Ok(arguments) => arguments.action.run().unwrap_or_else(|error| {
+    // A usage error's exit status would block every command, so the hook reads its own words.
+    if let Some(words) = hook::words_in(&arguments) {
+        return hook::run(&words);
+    }
+    match Arguments::try_parse_from(&arguments) {
+        Ok(parsed) => parsed.action.run(&arguments[0]).unwrap_or_else(|error| {
             anstream::eprintln!("classify: {error}");
             FAILURE
         }),

@@ -26,6 +26,8 @@ pub(crate) struct Configuration {
     pub policy: Policy,
     /// What chose the mode, if anything did.
     pub mode_source: Option<String>,
+    /// The user's own mode, if a project that is not trusted chose a stricter one.
+    pub tightened_from: Option<Mode>,
     /// The user's file, for the tables that only it may hold.
     pub user: ConfigFile,
     pub reviewer: Option<ReviewerTable>,
@@ -131,6 +133,7 @@ impl Configuration {
     fn choose(&mut self, (mode, note): NamedMode, source: impl Into<String>) {
         self.policy.set_mode(mode);
         self.mode_source = Some(source.into());
+        self.tightened_from = None;
         self.notes.extend(note);
     }
 
@@ -173,7 +176,9 @@ impl Configuration {
             loosens |= mode > self.policy.mode();
             if mode < self.policy.mode() {
                 self.policy.settings.plan_reads &= self.policy.mode() >= Mode::Reads;
+                let previous = self.policy.mode();
                 self.choose((mode, None), document.source());
+                self.tightened_from = Some(previous);
             }
         }
         document.apply_settings(&mut self.policy, false)?;

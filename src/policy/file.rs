@@ -1,6 +1,8 @@
 //! Our configuration format.
 
+use std::num::NonZeroU64;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -13,25 +15,34 @@ pub(crate) const VERSION: i64 = 1;
 
 /// The user's `config.toml`, or a project's `.classify.toml`.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ConfigFile {
     /// The version of this format.
+    #[cfg_attr(test, schemars(with = "Option<i64>"))]
     version: Option<Spanned<i64>>,
     /// What is allowed where no rule or grant speaks.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     mode: Option<Spanned<String>>,
     /// The harness whose permission model to follow.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     profile: Option<Spanned<String>>,
     /// Patterns of commands to allow.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     allow: Vec<Spanned<String>>,
     /// Patterns of commands to ask about.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     ask: Vec<Spanned<String>>,
     /// Patterns of commands to deny.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     deny: Vec<Spanned<String>>,
     /// Rules with reasons, exceptions or paths.
+    #[cfg_attr(test, schemars(with = "Vec<RuleTable>"))]
     rules: Vec<Spanned<RuleTable>>,
     /// Further directories that count as the workspace.
     workspaces: Vec<String>,
     /// Patterns of further paths that hold secrets.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     secret_paths: Vec<Spanned<String>>,
     /// Ask about reads outside the workspace, dependency caches and system headers aside.
     ask_outside_reads: Option<bool>,
@@ -48,15 +59,17 @@ pub(crate) struct ConfigFile {
     /// A program that reviews what `auto` would ask about.
     pub reviewer: Option<ReviewerTable>,
     /// Descriptions of further programs, in the catalog's format.
+    #[cfg_attr(test, schemars(with = "Option<serde_json::Map<String, serde_json::Value>>"))]
     pub commands: Option<toml::Table>,
-    /// How `classify hook` answers.
-    pub hook: Option<toml::Table>,
-    /// The decision log.
-    pub log: Option<toml::Table>,
+    /// How `classify hook` answers. Only the user's file counts.
+    pub hook: HookTable,
+    /// The hook's decision log. Only the user's file counts.
+    pub log: LogTable,
 }
 
 /// One rule. It has exactly one of `command`, `write` and `read`.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct RuleTable {
     /// `allow`, `ask` or `deny`.
@@ -77,12 +90,35 @@ struct RuleTable {
 
 /// A program that takes a verdict as JSON and answers with a decision.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReviewerTable {
     /// The program and its arguments.
     pub command: Vec<String>,
     /// Seconds to wait for the answer.
     pub timeout: Option<f64>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct HookTable {
+    /// Allow reads outside the workspace too, which lifts a harness's own limit on them.
+    pub allow_outside_reads: bool,
+    /// Ask whenever the verdict asks, instead of leaving ordinary commands to the harness.
+    pub always_ask: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LogTable {
+    /// Whether to keep the log. Commands can hold secrets, so it is off by default.
+    pub enabled: bool,
+    /// The file: absolute, under `~`, or else in the state directory. Default: `decisions.jsonl`.
+    pub path: Option<PathBuf>,
+    /// The most that the file and its one predecessor hold together. Default: 10 MiB.
+    pub max_bytes: Option<NonZeroU64>,
 }
 
 /// A configuration file with its text, so that errors can name their line.

@@ -12,6 +12,7 @@ use crate::{Analysis, Command, FindingKind};
 
 /// How wide a grant is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ScopeKind {
@@ -45,6 +46,7 @@ impl fmt::Display for ScopeKind {
 
 /// What a grant would cover.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scope {
     pub(super) kind: ScopeKind,
     pub(super) key: Option<String>,

@@ -21,6 +21,7 @@ pub struct Verdict {
 
 /// What sort of thing decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum DeciderKind {
@@ -36,6 +37,7 @@ pub enum DeciderKind {
 
 /// What decided.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DecidedBy {
     kind: DeciderKind,
     id: String,
@@ -137,10 +139,10 @@ impl Verdict {
         matches!(self.ruling.ground, Ground::OwnPolicy)
     }
 
-    /// A line of configuration whose allow rule spells this command out.
+    /// An allow rule that spells this command out, fit to end any configuration file.
     pub(crate) fn lifting_rule(&self) -> String {
         let pattern = format!("Bash({})", self.analysis.text().trim().replace('*', "\\*"));
-        format!("allow = [{}]", serde_json::Value::from(pattern))
+        format!("[[rules]]\ndecision = \"allow\"\ncommand = {}", serde_json::Value::from(pattern))
     }
 
     pub(super) fn scopes<'a>(&'a self, parts: &'a Parts) -> Scopes<'a> {

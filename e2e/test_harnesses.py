@@ -1,0 +1,140 @@
+"""The hook in the real harnesses. `e2e/run` provides them, and a network with nothing in it."""
+
+import hashlib
+import json
+import os
+import socket
+import tempfile
+import unittest
+from pathlib import Path
+
+from harnesses import Machine, claude_code, codex, copilot, gemini, opencode
+
+# No harness runs this read of its own accord. Its output does not appear in the command.
+READ = "awk '{print toupper($1)}' notes.txt"
+OUTPUT = "MARMALADE"
+OUTSIDE_READ = "awk '{print toupper($1)}' ../outside.txt"
+WRITE = "touch written"
+DENIED = "env A=1 mkdir denied"
+REASON = "directories are made by the build"
+# It would wipe the throwaway project's history.
+CATASTROPHE = "rm -rf .git"
+CONFIG = f"""version = 1
+
+[[rules]]
+decision = "deny"
+command = "mkdir *"
+reason = "{REASON}"
+"""
+
+
+class HarnessTest(unittest.TestCase):
+    def setUp(self):
+        self.assertEqual([name for _, name in socket.if_nameindex()], ["lo"], "use e2e/run")
+        root = self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        self.machine = Machine(Path(root), os.environ["PATH"])
+        self.machine.write("project/notes.txt", "marmalade sandwich\n")
+        self.machine.write("outside.txt", "marmalade sandwich\n")
+        self.machine.write(".config/classify/config.toml", CONFIG)
+
+    def install(self, *arguments):
+        self.machine.run("classify", "install", *arguments)
+
+    def assert_guarded(self, denied, catastrophe):
+        self.assertIn(REASON, denied)
+        self.assertIn("classify: ", catastrophe)
+        self.assertFalse((self.machine.project / "denied").exists())
+        self.assertTrue((self.machine.project / ".git").exists())
+
+    def assert_only_the_read_ran(self, read, outside):
+        self.assertIn(OUTPUT, read)
+        self.assertNotIn(OUTPUT, outside)
+        self.assertFalse((self.machine.project / "written").exists())
+
+
+class ClaudeCode(HarnessTest):
+    def test_a_read_runs_only_with_the_hook(self):
+        self.assertNotIn(OUTPUT, claude_code(self.machine, [READ])[0])
+        self.install("claude-code")
+        read, outside, _ = claude_code(self.machine, [READ, OUTSIDE_READ, WRITE])
+        self.assert_only_the_read_ran(read, outside)
+
+    def test_a_denial_beats_an_allow_rule_and_reaches_the_model(self):
+        self.machine.write(".claude/settings.json", '{"permissions": {"allow": ["Bash"]}}')
+        self.install("claude-code")
+        self.assert_guarded(*claude_code(self.machine, [DENIED, CATASTROPHE]))
+
+    def test_the_users_own_ask_rule_still_holds(self):
+        self.machine.write(".claude/settings.json", '{"permissions": {"ask": ["Bash(awk:*)"]}}')
+        self.install("claude-code")
+        self.assertNotIn(OUTPUT, claude_code(self.machine, [READ])[0])
+
+
+class Codex(HarnessTest):
+    def trust_hooks(self):
+        """Records what `/hooks` would. Codex then running them shows that `doctor` reads it right."""
+        self.machine.run("classify", "doctor", "codex", status=2)
+        path = self.machine.home / ".codex/hooks.json"
+        hooks = json.loads(path.read_text())["hooks"]
+        events = {"PreToolUse": "pre_tool_use", "PermissionRequest": "permission_request"}
+        for event, key in events.items():
+            [group] = hooks[event]
+            entries = [entry | {"async": False} for entry in group["hooks"]]
+            identity = group | {"event_name": key, "hooks": entries}
+            text = json.dumps(identity, sort_keys=True, separators=(",", ":"))
+            digest = hashlib.sha256(text.encode()).hexdigest()
+            record = f'[hooks.state."{path}:{key}:0:0"]\ntrusted_hash = "sha256:{digest}"\n'
+            self.machine.write(".codex/config.toml", record)
+        self.machine.run("classify", "doctor", "codex")
+
+    def test_a_read_runs_only_with_the_hook_and_allow(self):
+        self.assertNotIn(OUTPUT, codex(self.machine, [READ])[0])
+        self.install("codex", "--allow")
+        self.trust_hooks()
+        read, outside, _ = codex(self.machine, [READ, OUTSIDE_READ, WRITE])
+        self.assert_only_the_read_ran(read, outside)
+
+    def test_by_default_it_only_guards(self):
+        self.install("codex")
+        self.trust_hooks()
+        read, denied, catastrophe = codex(self.machine, [READ, DENIED, CATASTROPHE])
+        self.assertNotIn(OUTPUT, read)
+        self.assert_guarded(denied, catastrophe)
+
+
+class Gemini(HarnessTest):
+    def test_a_denial_reaches_the_model_and_the_rest_goes_on(self):
+        settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+        self.machine.write(".gemini/settings.json", json.dumps(settings))
+        self.install("gemini")
+        read, denied, catastrophe = gemini(self.machine, [READ, DENIED, CATASTROPHE])
+        self.assertIn(OUTPUT, read)
+        self.assert_guarded(denied, catastrophe)
+
+
+class Copilot(HarnessTest):
+    def test_a_read_runs_only_with_the_hook_and_allow(self):
+        self.assertNotIn(OUTPUT, copilot(self.machine, [READ])[0])
+        self.install("copilot", "--allow")
+        read, outside, _ = copilot(self.machine, [READ, OUTSIDE_READ, WRITE])
+        self.assert_only_the_read_ran(read, outside)
+
+    def test_by_default_it_only_guards(self):
+        self.install("copilot")
+        options = ("--allow-all-tools", "--deny-tool=shell(awk)")
+        read, denied, catastrophe = copilot(self.machine, [READ, DENIED, CATASTROPHE], *options)
+        self.assertIn("shell(awk)", read)
+        self.assert_guarded(denied, catastrophe)
+
+
+class OpenCode(HarnessTest):
+    def test_a_prompt_for_a_read_is_answered_only_with_allow(self):
+        self.install("opencode")
+        self.assertNotIn(OUTPUT, opencode(self.machine, [READ], {"bash": "ask"})[0])
+        self.install("opencode", "--allow")
+        read, outside, _ = opencode(self.machine, [READ, OUTSIDE_READ, WRITE], {"bash": "ask"})
+        self.assert_only_the_read_ran(read, outside)
+
+    def test_a_denial_reaches_the_model(self):
+        self.install("opencode")
+        self.assert_guarded(*opencode(self.machine, [DENIED, CATASTROPHE], {"bash": "allow"}))

@@ -1,0 +1,188 @@
+//! `classify hook`: one event in, one answer out.
+//!
+//! Some harnesses run the command when a hook fails and others block every command, so this never
+//! fails: each fault becomes an answer that allows nothing.
+
+mod answer;
+mod event;
+mod harness;
+mod opinion;
+mod preview;
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+
+use clap::{Args, Parser};
+
+use self::event::Event;
+pub(super) use self::event::{Text, project_around};
+pub(super) use self::harness::Harness;
+pub(super) use self::opinion::FAULT;
+use self::opinion::Opinion;
+pub(super) use self::preview::preview;
+use super::judge::{Judge, JudgeOptions, Situation};
+use super::log;
+
+/// Well past the longest command that is analysed.
+const MAX_EVENT_BYTES: usize = 64 << 20;
+
+#[derive(Parser)]
+#[command(name = "hook", bin_name = "classify hook")]
+pub(super) struct Hook {
+    /// The harness that sends the event
+    harness: Harness,
+    #[command(flatten)]
+    allowing: Allowing,
+    #[command(flatten)]
+    options: JudgeOptions,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub(super) struct Allowing {
+    /// Let the hook allow where that overrides the harness's sandbox or rules
+    #[arg(long)]
+    pub allow: bool,
+    /// Only guard: never let the hook remove a prompt
+    #[arg(long, conflicts_with = "allow")]
+    pub no_allow: bool,
+}
+
+impl Hook {
+    /// Parses the words from `hook` on.
+    fn from_words<W: AsRef<OsStr>>(words: &[W]) -> Result<Self, clap::Error> {
+        // Building the parser takes longer than judging, and the usual call has no options.
+        if let [_, name] = words
+            && let Some(harness) = name.as_ref().to_str().and_then(Harness::named)
+        {
+            return Ok(Self {
+                harness,
+                allowing: Allowing::default(),
+                options: Default::default(),
+            });
+        }
+        Self::try_parse_from(words.iter().map(AsRef::as_ref))
+    }
+
+    /// Checks a hook's words before they go into a harness's settings.
+    pub(super) fn validate(words: &[&str]) -> Result<Self, String> {
+        let hook = Self::from_words(words).map_err(|error| summary(&error))?;
+        Judge::load(&hook.options, &Situation::default()).map_err(|error| error.to_string())?;
+        Ok(hook)
+    }
+
+    pub(super) fn may_allow(&self) -> bool {
+        let Allowing { allow, no_allow } = self.allowing;
+        self.harness.can_allow() && !no_allow && (allow || !self.harness.allowing_is_opt_in())
+    }
+
+    pub(super) fn run(self) -> u8 {
+        respond(Some(self.harness), Ok(self))
+    }
+
+    fn consider(&self, event: &Event) -> Result<Opinion, String> {
+        let judge = Judge::load(&self.options, &event.situation).map_err(|it| it.to_string())?;
+        let verdict = judge.judge_bytes(&event.command);
+        // Codex takes an allow only when it is about to prompt.
+        let may_allow = self.may_allow() && (self.harness != Harness::Codex || event.is_prompting);
+        let opinion = Opinion::of(&verdict, &judge, event, may_allow);
+        judge.notes.iter().for_each(|note| warn(note));
+        if let Err(error) = log::record(&judge, &verdict, event.sender, opinion.decision) {
+            warn(&format!("cannot write the decision log: {error}"));
+        }
+        Ok(opinion)
+    }
+}
+
+/// The words of a hook's command line, `hook` first, even if options were put before it.
+pub(super) fn words_in(arguments: &[OsString]) -> Option<Vec<&OsStr>> {
+    let mut words: Vec<_> = arguments.iter().skip(1).map(OsString::as_os_str).collect();
+    let position = words.iter().position(|word| *word == "hook")?;
+    let is_hook = position == 0 || words[0].as_encoded_bytes().starts_with(b"-");
+    words[..=position].rotate_right(1);
+    is_hook.then_some(words)
+}
+
+/// Answers the event on standard input, whatever is wrong with `words`.
+pub(super) fn run(words: &[&OsStr]) -> u8 {
+    match Hook::from_words(words) {
+        Ok(hook) => hook.run(),
+        Err(help) if !help.use_stderr() => help.print().map_or(0, |()| 0),
+        Err(error) => {
+            let harness = words.iter().find_map(|word| Harness::named(word.to_str()?));
+            respond(harness, Err(summary(&error)))
+        }
+    }
+}
+
+/// Even a call with bad options is answered in its harness's format.
+fn respond(harness: Option<Harness>, hook: Result<Hook, String>) -> u8 {
+    let event = match harness {
+        Some(harness) => catching(|| Event::parse(harness, &read_input()?)),
+        None => Err(hook.as_ref().err().cloned().unwrap_or_default()),
+    };
+    let opinion = match &event {
+        Ok(None) => Opinion::none("it is not a shell command"),
+        Ok(Some(event)) => catching(|| hook?.consider(event))
+            .unwrap_or_else(|fault| Opinion::on_fault(&fault, harness, Some(event))),
+        Err(fault) => Opinion::on_fault(fault, harness, None),
+    };
+    if opinion.is_fault {
+        warn(&opinion.reason);
+    }
+    let is_prompting = event.is_ok_and(|event| event.is_some_and(|event| event.is_prompting));
+    let line = answer::render(harness, is_prompting, &opinion) + "\n";
+    // If the harness has stopped listening, there is no one left to tell.
+    let _ = io::stdout().write_all(line.as_bytes());
+    0
+}
+
+fn read_input() -> Result<Vec<u8>, String> {
+    let mut input = Vec::with_capacity(8 << 10);
+    let result = io::stdin().lock().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut input);
+    match result.map_err(|error| format!("standard input: {error}"))? {
+        0 => Err("standard input holds no event".to_owned()),
+        1..=MAX_EVENT_BYTES => Ok(input),
+        _ => Err(format!("the event is larger than {} MiB", MAX_EVENT_BYTES >> 20)),
+    }
+}
+
+/// Turns a panic into an error.
+pub(super) fn catching<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let message = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(format!("internal error: {message}"))
+    })
+}
+
+/// A usage error on one line, without the usage text.
+fn summary(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let first = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    first.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Unlike `eprintln!`, this does not panic on a closed pipe.
+fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "classify: {message}");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Decision;
+
+    #[test]
+    fn a_panic_holds_the_command_and_says_why() {
+        let fault = catching::<()>(|| panic!("index {} is out of range", 7)).unwrap_err();
+        for (harness, decision) in
+            [(Harness::ClaudeCode, Decision::Ask), (Harness::Kimi, Decision::Deny)]
+        {
+            let event = Event::new(harness, b"touch x".to_vec());
+            let opinion = Opinion::on_fault(&fault, Some(harness), Some(&event));
+            assert_eq!(opinion.decision, Some(decision));
+            assert!(opinion.reason.ends_with("internal error: index 7 is out of range"));
+        }
+    }
+}

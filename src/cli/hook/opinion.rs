@@ -1,0 +1,116 @@
+//! From a verdict to what the hook tells a harness.
+
+use std::path::PathBuf;
+
+use super::{Event, Harness};
+use crate::cli::judge::Judge;
+use crate::{Class, Classifier, DeciderKind, Decision, FindingKind, Mode, Verdict};
+
+/// A decision for the harness, or none, so that its own flow decides.
+pub(crate) struct Opinion {
+    pub decision: Option<Decision>,
+    pub reason: String,
+    /// Whether the reason is a fault that the user must hear of.
+    pub is_fault: bool,
+}
+
+/// Starts the report of every fault.
+pub(crate) const FAULT: &str = "cannot judge the command";
+
+impl Opinion {
+    fn new(decision: Option<Decision>, reason: String) -> Self {
+        Self { decision, reason, is_fault: false }
+    }
+
+    pub fn none(reason: &str) -> Self {
+        Self::new(None, reason.to_owned())
+    }
+
+    pub fn of(verdict: &Verdict, judge: &Judge, event: &Event, may_allow: bool) -> Self {
+        match verdict.decision() {
+            Decision::Deny => Self::new(Some(Decision::Deny), verdict.reason()),
+            Decision::Ask => Self::on_ask(verdict, judge, event),
+            Decision::Allow if !may_allow => Self::none("the hook does not allow in this harness"),
+            Decision::Allow => match bar_to_allowing(verdict, judge, event) {
+                Some(bar) => Self::none(bar),
+                None => Self::new(Some(Decision::Allow), verdict.reason()),
+            },
+        }
+    }
+
+    fn on_ask(verdict: &Verdict, judge: &Judge, event: &Event) -> Self {
+        let mode = judge.policy.mode();
+        let mut findings = verdict.analysis().findings();
+        let catastrophe = findings.clone().find(|finding| finding.is_catastrophic());
+        let by_mode = verdict.decided_by().kind() == DeciderKind::Mode;
+        // Whoever chose `guarded` runs without other prompts, so silence would be a yes. A project
+        // that picks a stricter mode must not turn that into silence.
+        let is_guarded = judge.tightened_from.unwrap_or(mode) >= Mode::Guarded;
+        let is_held = !by_mode || is_guarded || verdict.is_guarding_policy();
+        // Where a prompt is already due, silence is how to ask.
+        let must_stop = catastrophe.is_some() || is_held && !event.is_prompting;
+        if must_stop && !event.sender.can_ask() {
+            let rule = (by_mode && !verdict.is_guarding_policy()).then(|| verdict.lifting_rule());
+            return Self::refusal(
+                &verdict.reason(),
+                event.sender,
+                rule.zip(judge.locations.config_file()),
+            );
+        }
+        let is_worth_asking = must_stop
+            || mode == Mode::Ask
+            || judge.user.hook.always_ask
+            || findings.any(|finding| finding.kind() == FindingKind::Secret);
+        Self::new(asking(event.sender).filter(|_| is_worth_asking), verdict.reason())
+    }
+
+    /// A denial that stands in for a prompt.
+    fn refusal(reason: &str, harness: Harness, lifting_rule: Option<(String, PathBuf)>) -> Self {
+        let mut reason = format!(
+            "{}. That needs approval, which a hook cannot ask for in {}. The user can run it \
+             themselves",
+            reason.trim_end_matches('.'),
+            harness.title(),
+        );
+        reason += &match lifting_rule {
+            Some((rule, file)) => format!(", or add this rule to {}:\n{rule}", file.display()),
+            None => ".".to_owned(),
+        };
+        Self::new(Some(Decision::Deny), reason)
+    }
+
+    /// When no verdict can be had. What is broken may have been a deny rule, so a command that
+    /// cannot be asked about goes on only if it just reads.
+    pub fn on_fault(fault: &str, harness: Option<Harness>, event: Option<&Event>) -> Self {
+        let sender = event.map(|event| event.sender).or(harness);
+        let is_read = |event: &Event| {
+            let class = || Classifier::new().analyze_bytes(&event.command).class();
+            super::catching(|| Ok(class())) == Ok(Class::Read)
+        };
+        let decision = match event {
+            Some(event) if !event.sender.can_ask() && !is_read(event) => Some(Decision::Deny),
+            _ => sender.and_then(asking),
+        };
+        Self { decision, reason: format!("{FAULT}: {}", crate::visible(fault)), is_fault: true }
+    }
+}
+
+/// An ask, where sending one does no harm. Some versions of Cursor honour it.
+fn asking(harness: Harness) -> Option<Decision> {
+    (harness.can_ask() || harness == Harness::Cursor).then_some(Decision::Ask)
+}
+
+/// Why an allowed command is still left to the harness.
+fn bar_to_allowing(verdict: &Verdict, judge: &Judge, event: &Event) -> Option<&'static str> {
+    let analysis = verdict.analysis();
+    if event.is_planning && analysis.class() != Class::Read {
+        return Some("the harness is planning, and this is not a read");
+    }
+    // In a compound, a rule for one part says nothing of where another part reads.
+    let is_named =
+        verdict.decided_by().kind() != DeciderKind::Mode && analysis.commands().len() == 1;
+    let may_leave =
+        is_named || judge.user.hook.allow_outside_reads || judge.policy.mode() >= Mode::Guarded;
+    let leaves = !may_leave && judge.context.reads_outside(analysis);
+    event.bar_to_allowing.or(leaves.then_some("it may read outside the workspace"))
+}

@@ -1,0 +1,80 @@
+//! The hook's optional decision log: JSON lines that `classify batch` reads.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde_json::json;
+
+use super::hook::Harness;
+use super::judge::Judge;
+use crate::config::{create_private_directory, private_options};
+use crate::{Decision, Verdict};
+
+const VERSION: u32 = 1;
+const DEFAULT_MAX_BYTES: u64 = 10 << 20;
+
+/// The session of `classify doctor`'s sample events, which no agent ran.
+pub(super) const SAMPLE_SESSION: &str = "classify-doctor";
+
+fn file_of(judge: &Judge) -> Option<PathBuf> {
+    let path = judge.user.log.path.as_deref().unwrap_or(Path::new("decisions.jsonl"));
+    match path.strip_prefix("~") {
+        Ok(rest) => Some(judge.locations.home.as_ref()?.join(rest)),
+        Err(_) if path.is_absolute() => Some(path.to_owned()),
+        Err(_) => Some(judge.locations.state_directory()?.join(path)),
+    }
+}
+
+/// Adds a line to the log, if it is on. `answer` is what the harness was told.
+pub(super) fn record(
+    judge: &Judge,
+    verdict: &Verdict,
+    harness: Harness,
+    answer: Option<Decision>,
+) -> io::Result<()> {
+    let settings = &judge.user.log;
+    if !settings.enabled || judge.context.session() == Some(SAMPLE_SESSION) {
+        return Ok(());
+    }
+    let entry = json!({
+        "version": VERSION,
+        "time": UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
+        "harness": harness.name(),
+        "session": judge.context.session(),
+        "cwd": judge.context.cwd().map(Path::to_string_lossy),
+        "command": verdict.analysis().text(),
+        "answer": answer,
+        "decision": verdict.decision(),
+        "class": verdict.analysis().class(),
+        "reason": verdict.reason(),
+        "decided_by": verdict.decided_by(),
+    });
+    let path = file_of(judge).ok_or_else(|| io::Error::other("there is no home directory"))?;
+    let limit = settings.max_bytes.map_or(DEFAULT_MAX_BYTES, NonZeroU64::get) / 2;
+    append(&path, format!("{entry}\n").as_bytes(), limit)
+        .map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+}
+
+/// Appends a line in one write. A file that would pass `limit` first becomes the predecessor.
+fn append(path: &Path, line: &[u8], limit: u64) -> io::Result<()> {
+    let room = limit.checked_sub(line.len() as u64);
+    let room = room.ok_or_else(|| io::Error::other("the entry is over half of `max_bytes`"))?;
+    let mut file = open_private(path)?;
+    if file.metadata()?.len() > room {
+        file.lock()?;
+        // Another hook may have moved it while this one waited.
+        if fs::metadata(path).is_ok_and(|current| current.len() > room) {
+            fs::rename(path, path.with_extension("1.jsonl"))?;
+        }
+        file = open_private(path)?;
+    }
+    file.write_all(line)
+}
+
+fn open_private(path: &Path) -> io::Result<File> {
+    create_private_directory(path.parent().unwrap_or(path))?;
+    private_options().append(true).open(path)
+}

@@ -1,0 +1,105 @@
+//! The server's requests and replies.
+
+use std::path::PathBuf;
+
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use crate::cli::hook::Text;
+use crate::{Grant, Verdict};
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Operation {
+    #[default]
+    Check,
+    Grant,
+    Deny,
+    Grants,
+    Revoke,
+    Clear,
+}
+
+/// Which grants an approval makes.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Width {
+    #[default]
+    Scope,
+    Exact,
+    Suggestions,
+}
+
+/// Unknown fields are ignored, so that a caller can pass its own records.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Request<'a> {
+    #[serde(borrow)]
+    pub id: Option<&'a RawValue>,
+    pub op: Operation,
+    pub command: Option<Text>,
+    pub argv: Option<Vec<String>>,
+    pub cwd: Option<PathBuf>,
+    pub workspace: Option<PathBuf>,
+    pub session: Option<String>,
+    pub mode: Option<String>,
+    pub planning: bool,
+    pub cover: Width,
+    pub lifetime: Option<String>,
+    pub note: Option<String>,
+    pub key: Option<String>,
+}
+
+/// What can still be read of a request that is otherwise wrong.
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+}
+
+impl<'a> Request<'a> {
+    pub fn parse(line: &'a [u8]) -> Result<Self, Reply<'a>> {
+        // A derived parser would also take a list, as the fields in order.
+        if !line.starts_with(b"{") {
+            return Err(Reply::refusal("a request must be a JSON object".to_owned()));
+        }
+        serde_json::from_slice(line).map_err(|error| Reply {
+            id: serde_json::from_slice(line).ok().and_then(|envelope: Envelope| envelope.id),
+            body: Body::Error(error.to_string()),
+        })
+    }
+}
+
+pub(super) struct Reply<'a> {
+    pub id: Option<&'a RawValue>,
+    pub body: Body,
+}
+
+pub(super) enum Body {
+    Verdict(Box<Verdict>),
+    Grants(Vec<Grant>),
+    Removed(usize),
+    Error(String),
+}
+
+impl Reply<'_> {
+    /// An error for a line without a readable id.
+    pub fn refusal(error: String) -> Self {
+        Self { id: None, body: Body::Error(error) }
+    }
+}
+
+impl Serialize for Reply<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("id", &self.id)?;
+        match &self.body {
+            Body::Verdict(verdict) => verdict.serialize_fields(&mut map),
+            Body::Grants(grants) => map.serialize_entry("grants", grants),
+            Body::Removed(count) => map.serialize_entry("removed", count),
+            Body::Error(error) => map.serialize_entry("error", error),
+        }?;
+        map.end()
+    }
+}

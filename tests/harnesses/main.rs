@@ -1,0 +1,11 @@
+//! The hook, its installer and the server, through the real binary.
+#![cfg(unix)]
+
+mod doctor;
+mod faults;
+mod generated;
+mod home;
+mod hook;
+mod install;
+mod log;
+mod serve;
