@@ -1,5 +1,7 @@
 //! The syntax tree that both front ends build. Nodes live in an arena and borrow from the input.
 
+#![allow(missing_docs, reason = "public only to tests; plain names go without a comment")]
+
 use std::cell::Cell;
 
 use crate::span::Span;

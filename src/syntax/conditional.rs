@@ -2,8 +2,7 @@
 
 use bumpalo::collections::Vec;
 
-use super::ast::{Command, Part, Test, Word};
-use super::compound::is_reserved;
+use super::ast::{Command, Test, Word};
 use super::lexer::Token;
 use super::parser::{Parsed, Parser};
 use super::word::Mode;
@@ -25,6 +24,8 @@ fn right_mode(operator: &str) -> Option<Mode> {
         _ => None,
     }
 }
+
+pub(super) fn is_test_operator(word: &str) -> bool { is_unary(word) || right_mode(word).is_some() }
 
 impl<'a> Parser<'a> {
     /// The tests are kept flat, so parentheses are only counted.
@@ -80,7 +81,7 @@ impl<'a> Parser<'a> {
     }
 
     fn test_operand(&mut self, mode: Mode) -> Parsed<Word<'a>> {
-        let (start, plain) = (self.token_start, self.token == Token::Plain);
+        let start = self.token_start;
         let starts_regex = mode == Mode::Regex && matches!(self.byte(start), b'(' | b'|');
         if !(self.at_word() || starts_regex) || self.at_keyword("]]") {
             return Err(self.unexpected(MALFORMED));
@@ -88,12 +89,6 @@ impl<'a> Parser<'a> {
         // Even a plain token may go on here, as in `a|b` or `@(a)`.
         self.position = start;
         let word = self.scan_word(mode)?;
-        if let [Part::Literal(text)] = word.parts
-            && !plain
-            && (is_unary(text) || is_reserved(text))
-        {
-            self.doubt(start, self.position, "a line continuation splits an operator");
-        }
         self.advance();
         Ok(word)
     }

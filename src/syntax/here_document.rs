@@ -63,8 +63,7 @@ impl<'a> Parser<'a> {
             let cause = "a substitution spans lines before a here-document's body";
             self.doubt(self.token_start, self.position, cause);
         }
-        for index in self.outer_documents..self.documents.len() {
-            let document = self.documents[index];
+        for document in self.documents.split_off(self.outer_documents) {
             let start = self.position;
             let (end, next) = self.find_delimiter(&document);
             self.spend_lookahead(start, end)?;
@@ -78,7 +77,7 @@ impl<'a> Parser<'a> {
             document.body.set(self.word_from(start, mark));
             self.position = next;
         }
-        self.documents.truncate(self.outer_documents);
+        
         Ok(())
     }
 

@@ -14,6 +14,7 @@ pub(super) enum Token {
     #[token(b"[[")]
     #[token(b"{")]
     #[token(b"{}")]
+    #[token(b"=~")]
     Plain,
     /// The start of any other word.
     #[regex(br#"['"\\$`*?~]"#)]

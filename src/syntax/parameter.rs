@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
         if self.byte(open) != b'[' {
             return Ok(None);
         }
-        let close = self.subscript_end(open)?;
+        let close = self.subscript_end(open).inspect_err(|_| self.soften())?;
         let subscript = self.expression(open + 1, close)?;
         self.position = close + 1;
         Ok(Some(subscript))

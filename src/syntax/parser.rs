@@ -167,15 +167,20 @@ impl<'a> Parser<'a> {
         if result.is_ok() || self.hit_limit() {
             return result;
         }
-        if let Some(problem) = &mut self.problem {
-            problem.kind = ProblemKind::Declined;
-        }
+        self.soften();
         self.words.truncate(words);
         self.push_command_substitution(self.span(start, end), statements, true);
         Ok(())
     }
 
-    pub fn hit_limit(&self) -> bool {
+    /// Marks the error as one that bash would not notice until it ran that far.
+    pub fn soften(&mut self) {
+        if let Some(Problem { kind: kind @ ProblemKind::Invalid, .. }) = &mut self.problem {
+            *kind = ProblemKind::Declined;
+        }
+    }
+
+    fn hit_limit(&self) -> bool {
         self.problem.is_some_and(|problem| problem.kind == ProblemKind::Limit)
     }
 

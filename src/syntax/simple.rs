@@ -3,7 +3,6 @@
 use bumpalo::collections::Vec;
 
 use super::ast::{Assignment, Command, Joint, Part, Redirect, Statement, Word};
-use super::compound::is_reserved;
 use super::lexer::{Token, is_metacharacter, name_length};
 use super::parser::{Parsed, Parser, take};
 use super::word::Mode;
@@ -61,9 +60,9 @@ impl<'a> Parser<'a> {
             }
         }
         let words = take(&mut self.words, mark);
-        if words.is_empty() && assignments.is_empty() {
-            self.check_zsh_null_command(start, &redirects);
-        }
+        if let Some(first) = redirects.first() {
+self.check_late_arrays(first, &assignments, words);
+if words.is_empty() && assignments.is_empty() { self.check_zsh_null_command(start, &redirects); } }
         let command = Command::Simple { assignments: assignments.into_bump_slice(), words };
         Ok(self.statement_from(start, command, redirects.into_bump_slice()))
     }
@@ -80,23 +79,29 @@ impl<'a> Parser<'a> {
         Statement { span, negated: false, command, redirects, joint: Joint::Sequence, joint_span }
     }
 
-    fn command_name(&mut self) -> Parsed<()> {
-        let (start, plain) = (self.token_start, self.token == Token::Plain);
-        let word = self.word(Mode::Argument)?;
-        if !plain && let [Part::Literal(text), rest @ ..] = word.parts {
-            let name = name_length(text.as_bytes());
-            let subscripted = name == text.len() && matches!(rest, [Part::Glob("["), ..]);
-            let special = subscripted
-                || assignment_prefix(text.as_bytes()).is_some()
-                || (rest.is_empty() && (is_reserved(text) || matches!(*text, "-p" | "--")));
-            if special && self.text[start..self.previous_end].contains("\\\n") {
-                let cause = "a line continuation splits a reserved word or a variable's name";
-                self.doubt(start, self.previous_end, cause);
-            }
-        }
-        self.words.push(word);
-        Ok(())
-    }
+fn command_name(&mut self) -> Parsed<()> {
+let (start, plain) = (self.token_start, self.token == Token::Plain);
+let word = self.word(Mode::Argument)?;
+if !plain && let [Part::Literal(text), rest @ ..] = word.parts {
+let subscripted = name_length(text.as_bytes()) == text.len() && matches!(rest, [Part::Glob("[") | Part::Literal("["), ..]);
+let assigns = subscripted || assignment_prefix(text.as_bytes()).is_some();
+if assigns && self.text[start..self.previous_end].contains("\\\n") {
+self.doubt(start, self.previous_end, "a line continuation splits an assignment");
+}
+}
+self.words.push(word);
+Ok(())
+}
+
+/// After a redirection, bash may no longer read arrays and subscripts as one word.
+fn check_late_arrays(&mut self, first: &Redirect, assignments: &[Assignment], words: &[Word]) {
+let late = |word: &Word| word.span.start >= first.span.start;
+let is_array = |word: &Word| late(word) && matches!(word.parts, [.., Part::Array(_)]);
+let is_compound = |it: &Assignment| is_array(&it.value) || it.subscript.as_ref().is_some_and(late);
+if assignments.iter().any(is_compound) || words.iter().any(is_array) {
+self.doubt(first.span.start as usize, self.previous_end, "an array follows a redirection");
+}
+}
 
     /// Parses the current word if it is an assignment.
     fn assignment(&mut self) -> Parsed<Option<Assignment<'a>>> {
@@ -118,7 +123,7 @@ impl<'a> Parser<'a> {
         }
         let subscript =
             if subscripted { Some(self.expression(name_end + 1, operator - 1)?) } else { None };
-        self.position = operator + length;
+        self.position = self.skip_continuations(operator + length);
         let value = if self.byte(self.position) == b'(' {
             self.array()?
         } else {
@@ -138,7 +143,7 @@ impl<'a> Parser<'a> {
 
     /// Joins `(…)` to the `name=` before it, as in `declare -a list=(a b)`.
     fn array_argument(&mut self) -> Parsed<()> {
-        let adjacent = self.previous_end == self.token_start;
+        let adjacent = self.skip_continuations(self.previous_end) == self.token_start;
         let name = self.words.pop().filter(|word| {
             matches!(word.parts, [Part::Literal(text)]
                 if adjacent && assignment_prefix(text.as_bytes()) == Some(text.len()))

@@ -3,6 +3,8 @@
 use bumpalo::collections::String;
 
 use super::ast::{Part, Word};
+use super::compound::is_reserved;
+use super::conditional::is_test_operator;
 use super::lexer::{Token, is_metacharacter};
 use super::parser::{Parsed, Parser};
 use super::quoting::Context;
@@ -175,6 +177,9 @@ impl<'a> Parser<'a> {
         let end = self.position;
         if traits & CONTINUED != 0 {
             self.merge_literals(mark);
+if let [Part::Literal(text)] = self.parts[mark..] && (is_reserved(text) || is_test_operator(text) || text == "--") {
+self.doubt(start, end, "a line continuation splits a reserved word");
+}
         }
         if traits & (CONTINUED | BRACE) != 0 && self.starts_redirect(end) {
             let last = self.byte(end - 1);
