@@ -5,7 +5,9 @@ use std::ops::Range;
 use bumpalo::collections::Vec;
 
 use super::ast::{Part, Sequence};
-use super::parser::{Parsed, Parser, take};
+use super::parser::{Parsed, Parser, Stack, Take};
+
+const MAX_WORD_BYTES: usize = 64 << 10;
 
 /// A word cut at its unquoted braces and commas.
 #[derive(Clone, Copy)]
@@ -59,7 +61,14 @@ impl<'a> Parser<'a> {
         if !has("}") || !(has(",") || has(".")) {
             return Ok(false);
         }
-        let original = take(&mut self.parts, mark);
+        if self.position - start > MAX_WORD_BYTES {
+            return Err(self.limit(
+                start,
+                self.position,
+                "a word with braces is longer than 64 KiB",
+            ));
+        }
+        let original = self.parts.take(mark, self.arena);
         let mut pieces = self.cut(original);
         self.pair_braces(start, &mut pieces);
         self.push_pieces(start, &pieces, 0..pieces.len())?;
@@ -73,8 +82,8 @@ impl<'a> Parser<'a> {
         Ok(expands)
     }
 
-    fn cut(&self, parts: &[Part<'a>]) -> Vec<'a, Piece<'a>> {
-        let mut pieces = Vec::new_in(self.arena);
+    fn cut(&self, parts: &[Part<'a>]) -> Stack<Piece<'a>> {
+        let mut pieces = Stack::new();
         let mut push =
             |part| pieces.push(Piece { part, close: None, has_comma: false, has_dots: false });
         for &part in parts {
@@ -92,7 +101,7 @@ impl<'a> Parser<'a> {
     }
 
     fn pair_braces(&mut self, start: usize, pieces: &mut [Piece<'a>]) {
-        let mut open = Vec::new_in(self.arena);
+        let mut open = Stack::new();
         let (mut opened, mut separated, mut irregular) = (false, false, false);
         for index in 0..pieces.len() {
             let Part::Literal(text) = pieces[index].part else { continue };
@@ -156,7 +165,7 @@ impl<'a> Parser<'a> {
             if index == inside.end || matches!(pieces[index].part, Part::Literal(",")) {
                 let mark = self.parts.len();
                 self.push_pieces(start, pieces, first..index)?;
-                choices.push(take(&mut self.parts, mark));
+                choices.push(self.parts.take(mark, self.arena));
                 first = index + 1;
             }
             index = pieces[index].close.map_or(index, |close| close as usize) + 1;

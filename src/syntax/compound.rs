@@ -3,18 +3,11 @@
 use bumpalo::collections::Vec;
 
 use super::ast::{Branch, CaseArm, Command, ForLoop, List, Part, Statement, Word};
-use super::lexer::{Token, name_length};
-use super::list::is_closer;
-use super::parser::{Parsed, Parser, take};
+use super::bytes::name_length;
+use super::lexer::Token;
+use super::parser::{Parsed, Parser, Take};
+use super::reserved::{is_reserved, opens_compound};
 use super::word::Mode;
-
-fn opens_compound(word: &str) -> bool {
-    matches!(word, "if" | "for" | "while" | "until" | "case" | "select" | "{" | "[[")
-}
-
-pub(super) fn is_reserved(word: &str) -> bool {
-    opens_compound(word) || is_closer(word) || matches!(word, "!" | "time" | "function" | "coproc")
-}
 
 impl<'a> Parser<'a> {
     pub(super) fn at_compound(&self) -> bool {
@@ -137,10 +130,9 @@ impl<'a> Parser<'a> {
     fn loop_words(&mut self) -> Parsed<&'a [Word<'a>]> {
         let mark = self.words.len();
         while self.at_word() {
-            let word = self.word(Mode::Argument)?;
-            self.words.push(word);
+            self.push_arguments()?;
         }
-        Ok(take(&mut self.words, mark))
+        Ok(self.words.take(mark, self.arena))
     }
 
     fn for_body(&mut self, start: usize) -> Parsed<List<'a>> {
@@ -199,7 +191,7 @@ impl<'a> Parser<'a> {
             }
             self.advance();
             if last {
-                return Ok(take(&mut self.words, mark));
+                return Ok(self.words.take(mark, self.arena));
             }
         }
     }

@@ -25,7 +25,9 @@ fn right_mode(operator: &str) -> Option<Mode> {
     }
 }
 
-pub(super) fn is_test_operator(word: &str) -> bool { is_unary(word) || right_mode(word).is_some() }
+pub(super) fn is_test_operator(word: &str) -> bool {
+    is_unary(word) || right_mode(word).is_some()
+}
 
 impl<'a> Parser<'a> {
     /// The tests are kept flat, so parentheses are only counted.

@@ -11,7 +11,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Tree};
 
 use super::ast::{Command, Joint, Part, Statement, Word};
 use super::lexer::Token;
-use super::parser::{Parsed, Parser, take};
+use super::parser::{Parsed, Parser, Take};
 use super::word::Mode;
 
 /// How much text after the last good statement is examined.
@@ -132,7 +132,7 @@ impl<'a> Lowering<'_, 'a> {
                 pending.pop_if(|node| is_word(node.kind()) && node.start_position().row <= row + 1);
         }
         pending.extend(broken.into_iter().rev());
-        let words = take(&mut self.parser.words, mark);
+        let words = self.parser.words.take(mark, self.parser.arena);
         let span = words.iter().fold(words[0].span, |span, word| span.to(word.span));
         self.parser.previous_end = span.end as usize;
         let command = Command::Simple { assignments: &[], words };
@@ -172,7 +172,7 @@ impl Parser<'_> {
         let (text, problem, (settled, offset)) = (self.text, self.problem, self.settled);
         let window = &text[offset..text.floor_char_boundary(offset + WINDOW_BYTES)];
         let Some(tree) = bounded_parse(window.as_bytes()) else { return };
-        let mut fragments = self.statements.split_off(settled);
+        let mut fragments = self.statements.take(settled, self.arena).to_vec();
         self.lookahead = 16 * WINDOW_BYTES;
         Lowering { parser: self, text, offset }.lower(tree.root_node());
         // Keep what the fast parser completed and tree-sitter lost or never saw.

@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
             document.body.set(self.word_from(start, mark));
             self.position = next;
         }
-        
+
         Ok(())
     }
 

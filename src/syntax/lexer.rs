@@ -2,19 +2,20 @@
 
 use logos::Logos;
 
+use super::bytes::{SEPARATOR, classes, is_metacharacter, name_length};
 use super::parser::Parser;
 
 /// Every pattern is a fixed string or one loop, so that a long token costs no stack.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
 pub(super) enum Token {
-    /// A whole word that stands for itself. Reserved words are among these.
-    #[regex(br#"[^ \t\n;&|<>()'"\\$`*?\[{~#][^ \t\n;&|<>()'"\\$`*?\[{~]*"#)]
+    /// A whole word that stands for itself. Reserved words are among these; assignments are not.
+    #[regex(br#"[^ \t\n;&|<>()'"\\$`*?\[{~=#][^ \t\n;&|<>()'"\\$`*?\[{~=]*"#)]
     #[token(b"[")]
     #[token(b"[[")]
     #[token(b"{")]
     #[token(b"{}")]
-    #[token(b"=~")]
+    #[regex(br"=|==|!=|=~")]
     Plain,
     /// The start of any other word.
     #[regex(br#"['"\\$`*?~]"#)]
@@ -53,23 +54,6 @@ pub(super) enum Token {
     End,
 }
 
-/// Whether the byte ends an unquoted word.
-pub(super) const fn is_metacharacter(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')
-}
-
-pub(super) const fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
-}
-
-/// The length of the variable name that the bytes start with; 0 for none.
-pub(super) fn name_length(bytes: &[u8]) -> usize {
-    if bytes.first().is_some_and(u8::is_ascii_digit) {
-        return 0;
-    }
-    bytes.iter().take_while(|&&byte| is_name_byte(byte)).count()
-}
-
 impl<'a> Parser<'a> {
     /// Moves on to the token at or after `position`.
     pub(super) fn advance(&mut self) {
@@ -86,8 +70,8 @@ impl<'a> Parser<'a> {
             self.position = start + lexer.span().end;
             self.token = match token {
                 Token::Plain => match bytes.get(self.position) {
-                    None | Some(b' ' | b'\n' | b';' | b'|' | b')') => Token::Plain,
-                    Some(_) => self.refine_plain(),
+                    Some(&next) if classes(next) & SEPARATOR == 0 => self.refine_plain(),
+                    _ => Token::Plain,
                 },
                 Token::Word | Token::Newline | Token::End => token,
                 Token::Continuation => continue,

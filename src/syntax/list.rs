@@ -2,12 +2,8 @@
 
 use super::ast::{Command, Joint, List, Statement};
 use super::lexer::Token;
-use super::parser::{Parsed, Parser, take};
-
-/// Whether the word is reserved and ends a list.
-pub(super) fn is_closer(word: &str) -> bool {
-    matches!(word, "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "}" | "in" | "]]")
-}
+use super::parser::{Parsed, Parser, Take};
+use super::reserved::{is_closer, may_be_reserved};
 
 impl<'a> Parser<'a> {
     /// Parses from `position` to the end of the text, and leaves the statements on their stack.
@@ -21,7 +17,7 @@ impl<'a> Parser<'a> {
     pub(super) fn optional_list(&mut self) -> Parsed<List<'a>> {
         let mark = self.statements.len();
         self.push_statements()?;
-        Ok(take(&mut self.statements, mark))
+        Ok(self.statements.take(mark, self.arena))
     }
 
     pub(super) fn list(&mut self) -> Parsed<List<'a>> {
@@ -39,12 +35,17 @@ impl<'a> Parser<'a> {
             if self.depth == 0 && joint != Joint::Pipe && self.documents.is_empty() {
                 self.settled = (self.statements.len(), self.token_start);
             }
-            if self.at_list_end() {
+            let ordinary = self.token == Token::Plain
+                && !may_be_reserved(&self.text.as_bytes()[self.token_start..self.position]);
+            if !ordinary && self.at_list_end() {
                 let complete = matches!(joint, Joint::Sequence | Joint::Background);
                 return if complete { Ok(()) } else { Err(self.misplaced()) };
             }
-            let mut statement =
-                if joint == Joint::Pipe { self.statement()? } else { self.pipeline_head()? };
+            let mut statement = match joint {
+                _ if ordinary => self.simple_command(),
+                Joint::Pipe => self.statement(),
+                _ => self.pipeline_head(),
+            }?;
             let found = self.joint();
             joint = found.unwrap_or(Joint::Sequence);
             statement.joint = joint;

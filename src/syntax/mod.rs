@@ -10,7 +10,9 @@ mod arithmetic;
 #[cfg(feature = "unstable")]
 pub mod baselines;
 mod brace;
+mod bytes;
 mod compound;
+
 mod conditional;
 mod fallback;
 mod here_document;
@@ -22,6 +24,7 @@ mod parameter;
 mod parser;
 mod quoting;
 mod redirect;
+mod reserved;
 mod simple;
 mod substitution;
 mod tilde;

@@ -1,7 +1,7 @@
 //! `$name` and `${…}`.
 
 use super::ast::{Operator, Parameter, Part, Word};
-use super::lexer::{is_name_byte, name_length};
+use super::bytes::{is_name_byte, name_length};
 use super::parser::{Parsed, Parser};
 use super::quoting::Context;
 use super::word::Mode;

@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
+use smallvec::SmallVec;
 
 use super::MAX_DEPTH;
 use super::ast::{Part, Problem, ProblemKind, Script, Statement, Word};
@@ -34,10 +35,9 @@ pub(super) struct Parser<'a> {
     /// How many more bytes may be read ahead. It keeps the time linear.
     pub lookahead: usize,
 
-    // Unfinished lists share these stacks, so that each finished one is allocated at its exact size.
-    pub statements: Vec<'a, Statement<'a>>,
-    pub words: Vec<'a, Word<'a>>,
-    pub parts: Vec<'a, Part<'a>>,
+    pub statements: Stack<Statement<'a>>,
+    pub words: Stack<Word<'a>>,
+    pub parts: Stack<Part<'a>>,
     /// Here-documents whose bodies start after the next newline.
     pub documents: Vec<'a, PendingDocument<'a>>,
     /// How many of `documents` belong to commands outside the current substitution.
@@ -51,15 +51,26 @@ pub(super) struct Parser<'a> {
     pub bashism: Option<Span>,
 }
 
-/// Moves the top of a stack into the arena.
-pub(super) fn take<'a, T: Copy>(stack: &mut Vec<'a, T>, mark: usize) -> &'a [T] {
-    let items: &[T] = match &stack[mark..] {
-        [] => &[],
-        [only] => std::slice::from_ref(stack.bump().alloc(*only)),
-        several => stack.bump().alloc_slice_copy(several),
-    };
-    stack.truncate(mark);
-    items
+/// Unfinished lists share a stack, so that each finished one is allocated at its exact size. Only a
+/// very long one spills to the heap, where growing leaves no garbage as it would in the arena.
+pub(super) type Stack<T> = SmallVec<[T; 16]>;
+
+pub(super) trait Take<T> {
+    /// Moves the items above `mark` into the arena.
+    fn take<'a>(&mut self, mark: usize, arena: &'a Bump) -> &'a [T];
+}
+
+impl<T: Copy> Take<T> for Stack<T> {
+    #[inline]
+    fn take<'a>(&mut self, mark: usize, arena: &'a Bump) -> &'a [T] {
+        let items: &[T] = match &self[mark..] {
+            [] => &[],
+            [only] => arena.alloc([*only]),
+            several => arena.alloc_slice_copy(several),
+        };
+        self.truncate(mark);
+        items
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -76,9 +87,9 @@ impl<'a> Parser<'a> {
             in_substitution: false,
             in_group: false,
             lookahead: 4 * text.len() + (64 << 10),
-            statements: Vec::with_capacity_in(8, arena),
-            words: Vec::with_capacity_in(16, arena),
-            parts: Vec::with_capacity_in(8, arena),
+            statements: Stack::new(),
+            words: Stack::new(),
+            parts: Stack::new(),
             documents: Vec::new_in(arena),
             outer_documents: 0,
             settled: (0, 0),
@@ -96,9 +107,9 @@ impl<'a> Parser<'a> {
         self.documents.clear();
     }
 
-    pub fn finish(self) -> Script<'a> {
-        let Self { statements, problem, zsh_hazard, bashism, .. } = self;
-        Script { body: statements.into_bump_slice(), problem, zsh_hazard, bashism }
+    pub fn finish(&mut self) -> Script<'a> {
+        let body = self.statements.take(0, self.arena);
+        Script { body, problem: self.problem, zsh_hazard: self.zsh_hazard, bashism: self.bashism }
     }
 
     /// The byte at an offset; 0 past the end.
@@ -126,7 +137,7 @@ impl<'a> Parser<'a> {
 
     /// Makes a word of the parts above `mark`, which ends at `position`.
     pub fn word_from(&mut self, start: usize, mark: usize) -> Word<'a> {
-        Word { span: self.span(start, self.position), parts: take(&mut self.parts, mark) }
+        Word { span: self.span(start, self.position), parts: self.parts.take(mark, self.arena) }
     }
 
     /// Parses a construct that makes the tree one level deeper.
@@ -136,7 +147,7 @@ impl<'a> Parser<'a> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         if self.depth >= MAX_DEPTH {
-            return Err(self.too_deep(start));
+            return Err(self.limit(start, start + 1, "the command nests more than 40 levels deep"));
         }
         self.depth += 1;
         let result = parse(self);
@@ -204,6 +215,13 @@ impl<'a> Parser<'a> {
 
     /// Rejects the current token.
     pub fn unexpected(&mut self, cause: &'static str) -> Stop {
+        if self.token == Token::Word && self.skip_continuations(self.position) > self.position {
+            self.doubt(
+                self.token_start,
+                self.position,
+                "a line continuation may split a reserved word",
+            );
+        }
         self.invalid(self.token_start, self.position, cause)
     }
 
@@ -227,16 +245,15 @@ impl<'a> Parser<'a> {
         })
     }
 
-    pub fn too_deep(&mut self, at: usize) -> Stop {
-        self.report(ProblemKind::Limit, at, at + 1, "the command nests more than 40 levels deep");
+    pub fn limit(&mut self, start: usize, end: usize, cause: &'static str) -> Stop {
+        self.report(ProblemKind::Limit, start, end, cause);
         Stop
     }
 
     /// Accounts for bytes that were read ahead and will be read again.
     pub fn spend_lookahead(&mut self, start: usize, end: usize) -> Parsed<()> {
         let Some(left) = self.lookahead.checked_sub(end - start) else {
-            self.report(ProblemKind::Limit, start, end, "too much text is nested too deeply");
-            return Err(Stop);
+            return Err(self.limit(start, end, "too much text is nested too deeply"));
         };
         self.lookahead = left;
         Ok(())

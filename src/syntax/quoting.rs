@@ -1,6 +1,7 @@
 //! Quotes and backslashes.
 
 use super::ast::Part;
+use super::bytes::{ACTIVE_IN_QUOTES, run_length};
 use super::parser::{Parsed, Parser};
 
 /// What surrounds an expansion.
@@ -13,15 +14,6 @@ pub(super) enum Context {
     /// and then reads it again.
     Rescanned,
 }
-
-const ENDS_QUOTED_RUN: [bool; 256] = {
-    let mut table = [false; 256];
-    table[b'"' as usize] = true;
-    table[b'\\' as usize] = true;
-    table[b'$' as usize] = true;
-    table[b'`' as usize] = true;
-    table
-};
 
 impl Parser<'_> {
     /// The offset of the quote that closes the one at `position`.
@@ -58,11 +50,10 @@ impl Parser<'_> {
         let mut start = open + 1;
         let mut at = start;
         loop {
-            let run = self.rest(at).iter().position(|&byte| ENDS_QUOTED_RUN[usize::from(byte)]);
-            let Some(run) = run else {
-                return Err(self.invalid(open, self.text.len(), "a double quote is never closed"));
-            };
-            at += run;
+            at += run_length(self.rest(at), ACTIVE_IN_QUOTES);
+            if at == self.text.len() {
+                return Err(self.invalid(open, at, "a double quote is never closed"));
+            }
             let byte = self.byte(at);
             if byte == b'\\' && !matches!(self.byte(at + 1), b'"' | b'\\' | b'$' | b'`' | b'\n') {
                 at += 1;

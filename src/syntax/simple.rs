@@ -3,8 +3,9 @@
 use bumpalo::collections::Vec;
 
 use super::ast::{Assignment, Command, Joint, Part, Redirect, Statement, Word};
-use super::lexer::{Token, is_metacharacter, name_length};
-use super::parser::{Parsed, Parser, take};
+use super::bytes::{is_metacharacter, name_length};
+use super::lexer::Token;
+use super::parser::{Parsed, Parser, Take};
 use super::word::Mode;
 
 /// The length of the `name=` or `name+=` that the bytes start with.
@@ -39,14 +40,11 @@ impl<'a> Parser<'a> {
         let mut redirects = Vec::new_in(self.arena);
         loop {
             match self.token {
-                Token::Plain | Token::Word if self.words.len() > mark => {
-                    let word = self.word(Mode::Argument)?;
-                    self.words.push(word);
-                }
-                Token::Plain | Token::Word => match self.assignment()? {
+                Token::Word if self.words.len() == mark => match self.assignment()? {
                     Some(assignment) => assignments.push(assignment),
                     None => self.command_name()?,
                 },
+                Token::Plain | Token::Word => self.push_arguments()?,
                 Token::Descriptor | Token::Redirect => redirects.push(self.redirect()?),
                 Token::Open => match self.words[mark..] {
                     [name] if assignments.is_empty() && redirects.is_empty() => {
@@ -59,10 +57,13 @@ impl<'a> Parser<'a> {
                 _ => break,
             }
         }
-        let words = take(&mut self.words, mark);
+        let words = self.words.take(mark, self.arena);
         if let Some(first) = redirects.first() {
-self.check_late_arrays(first, &assignments, words);
-if words.is_empty() && assignments.is_empty() { self.check_zsh_null_command(start, &redirects); } }
+            self.check_late_arrays(first, &assignments, words);
+            if words.is_empty() && assignments.is_empty() {
+                self.check_zsh_null_command(start, &redirects);
+            }
+        }
         let command = Command::Simple { assignments: assignments.into_bump_slice(), words };
         Ok(self.statement_from(start, command, redirects.into_bump_slice()))
     }
@@ -79,29 +80,35 @@ if words.is_empty() && assignments.is_empty() { self.check_zsh_null_command(star
         Statement { span, negated: false, command, redirects, joint: Joint::Sequence, joint_span }
     }
 
-fn command_name(&mut self) -> Parsed<()> {
-let (start, plain) = (self.token_start, self.token == Token::Plain);
-let word = self.word(Mode::Argument)?;
-if !plain && let [Part::Literal(text), rest @ ..] = word.parts {
-let subscripted = name_length(text.as_bytes()) == text.len() && matches!(rest, [Part::Glob("[") | Part::Literal("["), ..]);
-let assigns = subscripted || assignment_prefix(text.as_bytes()).is_some();
-if assigns && self.text[start..self.previous_end].contains("\\\n") {
-self.doubt(start, self.previous_end, "a line continuation splits an assignment");
-}
-}
-self.words.push(word);
-Ok(())
-}
+    fn command_name(&mut self) -> Parsed<()> {
+        let start = self.token_start;
+        let word = self.word(Mode::Argument)?;
+        if let [Part::Literal(text), rest @ ..] = word.parts {
+            let subscripted = name_length(text.as_bytes()) == text.len()
+                && matches!(rest, [Part::Glob("[") | Part::Literal("["), ..]);
+            let assigns = subscripted || assignment_prefix(text.as_bytes()).is_some();
+            if assigns && self.text[start..self.previous_end].contains("\\\n") {
+                self.doubt(start, self.previous_end, "a line continuation splits an assignment");
+            }
+        }
+        self.words.push(word);
+        Ok(())
+    }
 
-/// After a redirection, bash may no longer read arrays and subscripts as one word.
-fn check_late_arrays(&mut self, first: &Redirect, assignments: &[Assignment], words: &[Word]) {
-let late = |word: &Word| word.span.start >= first.span.start;
-let is_array = |word: &Word| late(word) && matches!(word.parts, [.., Part::Array(_)]);
-let is_compound = |it: &Assignment| is_array(&it.value) || it.subscript.as_ref().is_some_and(late);
-if assignments.iter().any(is_compound) || words.iter().any(is_array) {
-self.doubt(first.span.start as usize, self.previous_end, "an array follows a redirection");
-}
-}
+    /// After a redirection, bash may no longer read arrays and subscripts as one word.
+    fn check_late_arrays(&mut self, first: &Redirect, assignments: &[Assignment], words: &[Word]) {
+        let late = |word: &Word| word.span.start >= first.span.start;
+        let is_array = |word: &Word| late(word) && matches!(word.parts, [.., Part::Array(_)]);
+        let is_compound =
+            |it: &Assignment| is_array(&it.value) || it.subscript.as_ref().is_some_and(late);
+        if assignments.iter().any(is_compound) || words.iter().any(is_array) {
+            self.doubt(
+                first.span.start as usize,
+                self.previous_end,
+                "an array follows a redirection",
+            );
+        }
+    }
 
     /// Parses the current word if it is an assignment.
     fn assignment(&mut self) -> Parsed<Option<Assignment<'a>>> {
@@ -168,7 +175,7 @@ self.doubt(first.span.start as usize, self.previous_end, "an array follows a red
         if !self.ends_word(self.position) {
             self.doubt(start, self.position + 1, "text follows an array's closing parenthesis");
         }
-        let part = Part::Array(take(&mut self.words, mark));
+        let part = Part::Array(self.words.take(mark, self.arena));
         Ok(Word { span: self.span(start, self.position), parts: self.arena.alloc([part]) })
     }
 

@@ -6,7 +6,7 @@ use bumpalo::collections::String;
 
 use super::ast::{List, Part, Substitution, SubstitutionKind};
 use super::lexer::Token;
-use super::parser::{Parsed, Parser, take};
+use super::parser::{Parsed, Parser, Take};
 use super::quoting::Context;
 use crate::span::Span;
 
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
 
     /// Makes a substitution of the statements above `mark`.
     pub(super) fn push_command_substitution(&mut self, span: Span, mark: usize, quoted: bool) {
-        let body = take(&mut self.statements, mark);
+        let body = self.statements.take(mark, self.arena);
         self.push_substitution(span, SubstitutionKind::Command, quoted, body);
     }
 

@@ -3,7 +3,7 @@
 use bumpalo::collections::Vec;
 
 use super::ast::Part;
-use super::parser::{Parser, take};
+use super::parser::{Parser, Take};
 use super::simple::assignment_prefix;
 use super::word::Mode;
 
@@ -20,7 +20,7 @@ impl<'a> Parser<'a> {
             (_, Some(Part::Literal(text))) => assignment_prefix(text.as_bytes()),
             _ => None,
         };
-        let parts = take(&mut self.parts, mark);
+        let parts = self.parts.take(mark, self.arena);
         if value_start.is_some_and(|at| at > 0) {
             self.note_bashism(start, self.position);
             if mode != Mode::Argument
@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
                         }
                         let mark = self.parts.len();
                         self.push_with_tildes(start, choice, None, ends_prefix);
-                        rewritten.push(take(&mut self.parts, mark));
+                        rewritten.push(self.parts.take(mark, self.arena));
                     }
                     self.parts.push(Part::Brace(rewritten.into_bump_slice()));
                 }

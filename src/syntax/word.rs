@@ -3,11 +3,14 @@
 use bumpalo::collections::String;
 
 use super::ast::{Part, Word};
-use super::compound::is_reserved;
+use super::bytes::{
+    ACTIVE_IN_QUOTES, BRACE, EQUALS, GLOB, SEPARATOR, SPECIAL, TILDE, classes, run_length,
+};
 use super::conditional::is_test_operator;
-use super::lexer::{Token, is_metacharacter};
-use super::parser::{Parsed, Parser};
+use super::lexer::Token;
+use super::parser::{Parsed, Parser, Take};
 use super::quoting::Context;
+use super::reserved::is_reserved;
 
 /// Where a word stands, which decides the expansions that apply to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,34 +29,11 @@ pub(super) enum Mode {
     Delimiter,
 }
 
-// What a byte means in an unquoted word. A word's traits are the union over its bytes.
-const SPECIAL: u8 = 1;
-const GLOB: u8 = 2;
-const BRACE: u8 = 4;
-const TILDE: u8 = 8;
-const BRACKET: u8 = 16;
-const CONTINUED: u8 = 32;
+// A word's traits are the classes of its literal bytes, and these, in bits that no such byte has.
+const BRACKET: u8 = 32;
+const CONTINUED: u8 = 64;
 /// A `$` or `$name` that brace expansion could join to other text.
-const OPEN_ENDED: u8 = 64;
-const EQUALS: u8 = 128;
-
-const TRAITS: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        table[byte as usize] = match byte {
-            b'\'' | b'"' | b'\\' | b'$' | b'`' => SPECIAL,
-            b'*' | b'?' | b'[' => GLOB,
-            b'{' => BRACE,
-            b'~' => TILDE,
-            b'=' => EQUALS,
-            _ if is_metacharacter(byte) => SPECIAL,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    table
-};
+const OPEN_ENDED: u8 = 128;
 
 impl<'a> Parser<'a> {
     pub(super) fn required_word(&mut self, mode: Mode) -> Parsed<Word<'a>> {
@@ -61,21 +41,65 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes the word that the current token starts.
-    #[inline]
     pub(super) fn word(&mut self, mode: Mode) -> Parsed<Word<'a>> {
-        let start = self.token_start;
-        let word = if self.token == Token::Plain {
-            let parts = self.arena.alloc([Part::Literal(self.token_text())]);
-            if self.in_group || self.byte(start) == b'=' {
-                self.check_zsh_word(start, parts);
-            }
-            Word { span: self.span(start, self.position), parts }
-        } else {
-            self.position = start;
-            self.scan_word(mode)?
-        };
+        let word = self.token_word(mode)?;
         self.advance();
         Ok(word)
+    }
+
+    /// Reads the word that the current token starts, and stops after it.
+    #[inline]
+    fn token_word(&mut self, mode: Mode) -> Parsed<Word<'a>> {
+        let start = self.token_start;
+        if self.token == Token::Plain && !self.in_group {
+            return Ok(self.one_part_word(start, self.position, Part::Literal(self.token_text())));
+        }
+        self.position = start;
+        self.scan_word(mode)
+    }
+
+    fn one_part_word(&self, start: usize, end: usize, part: Part<'a>) -> Word<'a> {
+        Word { span: self.span(start, end), parts: self.arena.alloc([part]) }
+    }
+
+    /// Pushes the current word, and the simple words after it, which need no trip through the lexer.
+    #[inline]
+    pub(super) fn push_arguments(&mut self) -> Parsed<()> {
+        let word = self.token_word(Mode::Argument)?;
+        self.words.push(word);
+        while !self.in_group
+            && self.byte(self.position) == b' '
+            && let Some((part, end)) = self.simple_word(self.position + 1)
+        {
+            self.words.push(self.one_part_word(self.position + 1, end, part));
+            self.position = end;
+        }
+        self.advance();
+        Ok(())
+    }
+
+    /// The word at `start` and its end, if it is plain text or one pair of quotes around plain text.
+    #[inline]
+    fn simple_word(&self, start: usize) -> Option<(Part<'a>, usize)> {
+        let (part, end) = match *self.rest(start) {
+            [quote @ (b'"' | b'\''), ref inside @ ..] => {
+                let length = if quote == b'"' {
+                    run_length(inside, ACTIVE_IN_QUOTES)
+                } else {
+                    memchr::memchr(quote, inside)?
+                };
+                let close = start + 1 + length;
+                (self.byte(close) == quote)
+                    .then(|| (Part::Quoted(&self.text[start + 1..close]), close + 1))?
+            }
+            [first, ..] if classes(first) == 0 && first != b'#' => {
+                let end = start + run_length(self.rest(start), SPECIAL | GLOB | BRACE | TILDE);
+                (Part::Literal(&self.text[start..end]), end)
+            }
+            _ => return None,
+        };
+        let next = self.text.as_bytes().get(end);
+        next.is_none_or(|&next| classes(next) & SEPARATOR != 0).then_some((part, end))
     }
 
     /// Reads the word at `position`, which may be empty, and stops after it.
@@ -118,10 +142,14 @@ impl<'a> Parser<'a> {
         if open_groups > 0 {
             return Err(self.invalid(start, self.position, "a parenthesis is never closed"));
         }
-        if traits != 0 || self.in_group {
+        if traits & !EQUALS != 0 {
             self.refine_word(mode, start, mark, traits)?;
         }
-        Ok(self.word_from(start, mark))
+        let word = self.word_from(start, mark);
+        if mode != Mode::Delimiter && (traits & (EQUALS | TILDE) != 0 || self.in_group) {
+            self.check_zsh_word(start, word.parts);
+        }
+        Ok(word)
     }
 
     /// Pushes the text up to the next byte with one of the `stops` traits, and returns its traits.
@@ -129,7 +157,7 @@ impl<'a> Parser<'a> {
         let start = self.position;
         let (mut traits, mut end) = (0, start);
         for &byte in self.rest(start) {
-            let byte_traits = TRAITS[usize::from(byte)];
+            let byte_traits = classes(byte);
             if byte_traits & stops != 0 {
                 break;
             }
@@ -177,9 +205,11 @@ impl<'a> Parser<'a> {
         let end = self.position;
         if traits & CONTINUED != 0 {
             self.merge_literals(mark);
-if let [Part::Literal(text)] = self.parts[mark..] && (is_reserved(text) || is_test_operator(text) || text == "--") {
-self.doubt(start, end, "a line continuation splits a reserved word");
-}
+            if let [Part::Literal(text)] = self.parts[mark..]
+                && (is_reserved(text) || is_test_operator(text) || text == "--")
+            {
+                self.doubt(start, end, "a line continuation splits a reserved word");
+            }
         }
         if traits & (CONTINUED | BRACE) != 0 && self.starts_redirect(end) {
             let last = self.byte(end - 1);
@@ -201,17 +231,13 @@ self.doubt(start, end, "a line continuation splits a reserved word");
         if traits & TILDE != 0 && mode != Mode::Delimiter {
             self.expand_tildes(mode, start, mark);
         }
-        if mode != Mode::Delimiter && (traits & (EQUALS | TILDE) != 0 || self.in_group) {
-            let parts = self.arena.alloc_slice_copy(&self.parts[mark..]);
-            self.check_zsh_word(start, parts);
-        }
         Ok(())
     }
 
     /// Joins the literal text that line continuations had split.
     #[cold]
     fn merge_literals(&mut self, mark: usize) {
-        let parts = self.parts.split_off(mark);
+        let parts = self.parts.take(mark, self.arena);
         for run in parts.chunk_by(|a, b| matches!((a, b), (Part::Literal(_), Part::Literal(_)))) {
             let mut text = String::new_in(self.arena);
             for part in run {

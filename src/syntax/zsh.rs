@@ -3,7 +3,8 @@
 //! Zsh's own syntax, such as glob qualifiers and `${(e)x}`, needs no check: bash rejects it.
 
 use super::ast::{Part, Redirect, RedirectKind, Sequence};
-use super::lexer::{Token, is_name_byte};
+use super::bytes::is_name_byte;
+use super::lexer::Token;
 use super::parser::Parser;
 
 /// Whether zsh gives other words than bash for `{text}`, which holds `..`.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use shell_classify::unstable::ast::{Problem, ProblemKind};
-use shell_classify::unstable::{Outline, fast_parse, tree_sitter_parser};
+use shell_classify::unstable::{fast_parse, tree_sitter_parser};
+
+use shell_classify::{Class, Classifier};
 
 use crate::{assert_no_faults, corpus, generate, shells};
 
@@ -12,39 +14,26 @@ fn problem(text: &str) -> Option<Problem> {
     fast_parse(text, &Bump::new()).problem
 }
 
-/// Where the names of the simple commands start, according to the fast parser.
-fn our_names(node: &Outline, names: &mut Vec<usize>) {
-    if node.label.starts_with("command") {
-        let name = node.children.iter().find(|child| child.label == "word");
-        names.extend(name.and_then(|name| name.span).map(|span| span.range().start));
-    }
-    node.children.iter().for_each(|child| our_names(child, names));
-}
-
-/// The same according to tree-sitter, which has nodes of their own for a few builtins.
-fn their_names(node: tree_sitter::Node, text: &str, names: &mut Vec<usize>) {
-    let is_name = match node.kind() {
-        "command_name" => &text[node.byte_range()] != "time",
-        "declaration_command" | "unset_command" => true,
-        "test_command" => node.child(0).is_some_and(|first| first.kind() == "["),
-        _ => false,
-    };
-    if is_name {
-        names.push(node.start_byte());
-    }
-    node.children(&mut node.walk()).for_each(|child| their_names(child, text, names));
+/// Tree-sitter's tree. Its scanner is safe only on ASCII, so other bytes are replaced.
+pub fn second_opinion(text: &str) -> tree_sitter::Tree {
+    let ascii: Vec<u8> =
+        text.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
+    tree_sitter_parser().parse(ascii, None).unwrap()
 }
 
 /// Compares the parsers, and returns the share of valid commands that the fast parser takes.
 fn compare(name: &str, commands: &[String]) -> f64 {
-    let mut tree_sitter = tree_sitter_parser();
+    let classifier = Classifier::new();
     let mut counts = BTreeMap::<&str, usize>::new();
     let (mut faults, mut valid_count, mut taken) = (Vec::new(), 0, 0);
     for (text, valid) in commands.iter().zip(shells::bash_accepts(commands)) {
         let problem = problem(text);
+        if !valid && classifier.analyze(text).class() == Class::Read {
+            faults.push(format!("a read, though bash rejects it: {text:?}"));
+        }
         valid_count += usize::from(valid);
         taken += usize::from(problem.is_none());
-        let tree = tree_sitter.parse(text.replace(|it: char| !it.is_ascii(), "x"), None).unwrap();
+        let tree = second_opinion(text);
         let outcome = match (problem.map(|problem| problem.kind), valid) {
             (None, false) | (Some(ProblemKind::Invalid), true) => {
                 faults.push(format!(
@@ -53,12 +42,7 @@ fn compare(name: &str, commands: &[String]) -> f64 {
                 ));
                 "the fast parser is wrong"
             }
-            (Some(_), true) => {
-                if std::env::var_os("SHOW").is_some() {
-                    println!("DECL {:?} {text:?}", problem.unwrap().cause);
-                }
-                "declined"
-            }
+            (Some(_), true) => "declined",
             _ if tree.root_node().has_error() == valid => "bash sides against tree-sitter",
             (Some(_), false) => "all reject",
             (None, true) => "all accept",

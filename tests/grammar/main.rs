@@ -1,6 +1,7 @@
 //! The parser against its recorded cases, tree-sitter-bash, and real shells.
 
 mod agreement;
+mod argv;
 mod cases;
 #[path = "../support/corpus.rs"]
 mod corpus;

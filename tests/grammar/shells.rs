@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::sandbox;
+use crate::sandbox::{self, ROOT};
 
 /// Whether the sandbox has a bash whose reading the parser follows to the letter.
 pub fn available(test: &str) -> bool {
@@ -47,4 +47,26 @@ pub fn bash_accepts(commands: &[String]) -> Vec<bool> {
         run_each(commands, snippet, &[]).1.lines().map(|line| line == "0").collect();
     assert_eq!(answers.len(), commands.len());
     answers
+}
+
+/// The builtins that are replaced by recording stubs, as all programs are.
+pub const STUBBED: &str = "echo printf cd pwd test true false kill type which pushd popd print";
+
+/// The argument vectors that the shell starts for each command, in no particular order.
+pub fn record(shell: &str, commands: &[String]) -> Vec<Vec<Vec<String>>> {
+    // Reading the output to its end waits for background jobs.
+    let snippet = format!(
+        r#"[[ -d work ]] || mkdir records work; output=$(cd work; BASH_ENV={ROOT}/.zshenv ZDOTDIR={ROOT} \
+        RECORDS={ROOT}/records/$index STUBBED='{STUBBED}' timeout 20 {shell} -c -- "$text" 2>&1)"#
+    );
+    let (directory, _) = run_each(commands, &snippet, &[(".zshenv", include_str!("stubs.sh"))]);
+    let mut started = vec![Vec::new(); commands.len()];
+    for entry in fs::read_dir(directory.path().join("records")).unwrap() {
+        let entry = entry.unwrap();
+        let name = entry.file_name().into_string().unwrap();
+        let index: usize = name.split('.').next().unwrap().parse().unwrap();
+        let record = String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned();
+        started[index].push(record.split_terminator('\0').map(str::to_owned).collect());
+    }
+    started
 }

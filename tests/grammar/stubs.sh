@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# Read by bash and zsh before a command: every program, and the builtins in $STUBBED, only record
+# their arguments in a file of their own.
+if [[ -n ${ZSH_VERSION-} ]]; then zmodload zsh/system; fi
+
+record() {
+    # shellcheck disable=SC2154 # zsh sets sysparams.
+    builtin printf '%s\0' "$@" >"$RECORDS.${BASHPID:-${sysparams[pid]}}.$((++RECORDED))"
+}
+command_not_found_handle() { record "$@"; }
+command_not_found_handler() { record "$@"; }
+for STUB in $(printf %s "$STUBBED"); do eval "$STUB() { record $STUB \"\$@\"; }"; done
+
+# shellcheck disable=SC2123 # No real program may be found.
+PATH=/nonexistent
+# A tilde then expands to itself, as it is shown in a verdict.
+HOME='~'
