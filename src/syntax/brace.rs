@@ -177,7 +177,7 @@ impl<'a> Parser<'a> {
     fn sequence(&mut self, start: usize, inside: &[Piece<'a>], has_dots: bool) -> Option<Part<'a>> {
         let end = self.position;
         let [Piece { part: Part::Literal(text), .. }] = inside else {
-            let mut parts = inside.iter().map(|piece| piece.part);
+            let parts = inside.iter().map(|piece| piece.part);
             // With dots outside them, bash counts even quoted and nested commas.
             let may_hide_comma = |part| match part {
                 Part::Literal(text) => text == "{",
@@ -190,8 +190,11 @@ impl<'a> Parser<'a> {
                 self.doubt(start, end, "a range in braces is not plain text");
             }
             // Zsh removes quotes and expands variables before it looks for a range.
-            let quoted_dot = |part| matches!(part, Part::Quoted(text) if text.contains('.'));
-            if has_dots || parts.by_ref().take(8).any(quoted_dot) {
+            let dots = |part| match part {
+                Part::Literal(text) | Part::Quoted(text) => text.matches('.').count(),
+                _ => 0,
+            };
+            if has_dots || parts.take(32).map(dots).sum::<usize>() > 1 {
                 self.note_zsh_hazard(start, end);
             }
             return None;

@@ -53,6 +53,7 @@ impl<'a> Parser<'a> {
         }
         let empty = Word { span: self.span(self.previous_end, self.previous_end), parts: &[] };
         let body = &*self.arena.alloc(Cell::new(empty));
+        self.has_document = true;
         self.documents.push(PendingDocument { delimiter, expands, strips_tabs, body });
         Ok((RedirectKind::HereDocument(body), target))
     }

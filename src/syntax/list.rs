@@ -112,8 +112,10 @@ impl<'a> Parser<'a> {
             } else if self.at_keyword("time") {
                 self.note_token_bashism();
                 self.advance();
-                self.eat_keyword("-p");
-                self.eat_keyword("--");
+                let options = self.token_start;
+                if self.eat_keyword("-p") | self.eat_keyword("--") {
+                    self.note_zsh_hazard(options, self.previous_end);
+                }
             } else {
                 break;
             }

@@ -30,6 +30,8 @@ pub(super) struct Parser<'a> {
     pub pinned: Option<Span>,
     /// Inside `$(…)` or `<(…)`, where a here-document can end early.
     pub in_substitution: bool,
+    /// The current substitution has a here-document of its own.
+    pub has_document: bool,
     /// Inside `{ …; }`, which zsh can close in the middle of a command.
     pub in_group: bool,
     /// How many more bytes may be read ahead. It keeps the time linear.
@@ -85,6 +87,7 @@ impl<'a> Parser<'a> {
             depth,
             pinned: None,
             in_substitution: false,
+            has_document: false,
             in_group: false,
             lookahead: 4 * text.len() + (64 << 10),
             statements: Stack::new(),

@@ -44,8 +44,8 @@ impl<'a> Parser<'a> {
             return Descriptor::Default;
         }
         let text = self.token_text();
-        // Other shells take anything but a single digit for an argument.
-        if text.len() > 1 {
+        // Other shells take anything but a single digit next to the operator for an argument.
+        if text.len() > 1 || self.byte(self.position) == b'\\' {
             self.note_unportable(self.token_start, self.position);
         }
         self.advance();

@@ -35,6 +35,7 @@ fn takes_arrays(name: &Word) -> bool {
 impl<'a> Parser<'a> {
     pub(super) fn simple_command(&mut self) -> Parsed<Statement<'a>> {
         let start = self.token_start;
+        let ordinary = self.token == Token::Plain;
         let mark = self.words.len();
         let mut assignments = Vec::new_in(self.arena);
         let mut redirects = Vec::new_in(self.arena);
@@ -58,6 +59,12 @@ impl<'a> Parser<'a> {
             }
         }
         let words = self.words.take(mark, self.arena);
+        // A plain name that starts with a letter needs no check.
+        if let Some(name) = words.first()
+            && !(ordinary && self.byte(start).is_ascii_alphabetic())
+        {
+            self.check_zsh_command_name(name);
+        }
         if let Some(first) = redirects.first() {
             self.check_late_arrays(first, &assignments, words);
             if words.is_empty() && assignments.is_empty() {

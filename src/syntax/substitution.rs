@@ -4,11 +4,24 @@ use std::mem::replace;
 
 use bumpalo::collections::String;
 
-use super::ast::{List, Part, Substitution, SubstitutionKind};
+use super::ast::{Command, Joint, List, Part, Substitution, SubstitutionKind};
 use super::lexer::Token;
 use super::parser::{Parsed, Parser, Take};
 use super::quoting::Context;
 use crate::span::Span;
+
+/// Whether the list is simple commands joined by pipes, `&&` and `||` alone.
+///
+/// Bash 5.2 runs a substitution from its own printout of the commands, and after a here-document
+/// that printout loses a `;`: `sort a; echo -o b` becomes one command.
+fn is_one_chain(list: List) -> bool {
+    list.iter().all(|statement| matches!(statement.command, Command::Simple { .. }))
+        && list
+            .iter()
+            .rev()
+            .skip(1)
+            .all(|it| matches!(it.joint, Joint::And | Joint::Or | Joint::Pipe))
+}
 
 impl<'a> Parser<'a> {
     /// Reads what the `$` or backquote at `position` starts.
@@ -76,6 +89,7 @@ impl<'a> Parser<'a> {
     /// The commands in the parentheses at `position`.
     fn substitution(&mut self, start: usize, kind: SubstitutionKind, quoted: bool) -> Parsed<()> {
         let in_substitution = replace(&mut self.in_substitution, true);
+        let has_document = replace(&mut self.has_document, false);
         let in_group = replace(&mut self.in_group, false);
         let outer_documents = replace(&mut self.outer_documents, self.documents.len());
         self.position += 1;
@@ -86,6 +100,13 @@ impl<'a> Parser<'a> {
         }
         if self.documents.len() > self.outer_documents {
             self.doubt(start, self.position, "a here-document's body is outside its substitution");
+        }
+        if replace(&mut self.has_document, has_document) && !is_one_chain(body) {
+            self.doubt(
+                start,
+                self.position,
+                "a substitution holds a here-document among other commands",
+            );
         }
         (self.in_substitution, self.in_group) = (in_substitution, in_group);
         self.outer_documents = outer_documents;

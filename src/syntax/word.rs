@@ -11,6 +11,7 @@ use super::lexer::Token;
 use super::parser::{Parsed, Parser, Take};
 use super::quoting::Context;
 use super::reserved::is_reserved;
+use super::zsh::braces_may_vanish;
 
 /// Where a word stands, which decides the expansions that apply to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -224,6 +225,9 @@ impl<'a> Parser<'a> {
         }
         if traits & BRACE != 0 && mode == Mode::Argument && self.expand_braces(start, mark)? {
             self.note_bashism(start, end);
+            if braces_may_vanish(&self.parts[mark..]) {
+                self.note_zsh_hazard(start, end);
+            }
             if traits & OPEN_ENDED != 0 {
                 self.doubt(start, end, "braces could change the name of a variable");
             }

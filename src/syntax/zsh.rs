@@ -2,7 +2,7 @@
 //!
 //! Zsh's own syntax, such as glob qualifiers and `${(e)x}`, needs no check: bash rejects it.
 
-use super::ast::{Part, Redirect, RedirectKind, Sequence};
+use super::ast::{Part, Redirect, RedirectKind, Sequence, Word};
 use super::bytes::is_name_byte;
 use super::lexer::Token;
 use super::parser::Parser;
@@ -55,6 +55,11 @@ fn closes_group(parts: &[Part]) -> bool {
     matches!(parts, [.., Part::Literal(text)] if text.ends_with('}')) && count('}') > count('{')
 }
 
+/// Whether braces can leave nothing of the word. Bash then drops it; zsh passes an empty argument.
+pub(super) fn braces_may_vanish(parts: &[Part]) -> bool {
+    parts.iter().all(|part| matches!(part, Part::Brace(choices) if choices.iter().any(|choice| braces_may_vanish(choice))))
+}
+
 impl Parser<'_> {
     /// Checks the word from `start` to `position`.
     pub(super) fn check_zsh_word(&mut self, start: usize, parts: &[Part]) {
@@ -63,16 +68,32 @@ impl Parser<'_> {
         }
     }
 
+    /// Checks a command's name, which zsh may take for a prefix to the real one: the modifier `-`,
+    /// a `{` with no blank after it, or an assignment such as `1=a`.
+    pub(super) fn check_zsh_command_name(&mut self, name: &Word) {
+        let hazard = match name.parts {
+            [Part::Literal("-") | Part::Quoted("-")] | [Part::Brace(_) | Part::Sequence(_), ..] => {
+                true
+            }
+            [Part::Literal(text), ..] => text.starts_with('{') || text.contains('='),
+            _ => false,
+        };
+        if hazard {
+            self.zsh_hazard.get_or_insert(name.span);
+        }
+    }
+
     /// Checks what follows `$name`, whose name may be empty.
     pub(super) fn check_zsh_parameter(&mut self, start: usize, name_start: usize, end: usize) {
         let name = &self.text.as_bytes()[name_start..end];
         let rest = self.rest(self.skip_continuations(end));
-        let starts_name = |byte: &u8| is_name_byte(*byte) || b"{@*#?$!-\\".contains(byte);
         let hazard = match (name, rest) {
-            // `$~x` globs, `$=x` splits, `$^x` distributes and `$+x` tests.
-            ([], [b'~' | b'=' | b'^', ..]) => {
-                rest.iter().find(|byte| !b"~=^+".contains(byte)).is_some_and(starts_name)
+            // Names may hold letters of any alphabet.
+            (_, [128..=255, ..]) => {
+                self.text[self.text.len() - rest.len()..].starts_with(char::is_alphanumeric)
             }
+            // `$~x` globs, `$=x` splits, `$^x` distributes and `$+x` tests.
+            ([], [b'~' | b'=' | b'^', ..]) => true,
             ([], [b'+', next, ..]) | (b"#", [next, ..]) if is_name_byte(*next) => true,
             ([], _) => false,
             // A subscript is arithmetic, and can select any part of the value.
@@ -114,10 +135,12 @@ impl Parser<'_> {
         let reads_file = matches!(redirects, [Redirect { kind: RedirectKind::Read, .. }])
             && self.token == Token::Close
             && self.text[..start].trim_ascii_end().ends_with("$(");
-        let has_input = redirects
-            .iter()
-            .any(|redirect| matches!(redirect.kind, RedirectKind::Read | RedirectKind::ReadWrite));
-        if has_input && !reads_file {
+        // Emptying a file is a write in any shell.
+        let empties_file = redirects.iter().any(|redirect| {
+            matches!(redirect.kind, RedirectKind::Write | RedirectKind::Append)
+                && matches!(redirect.target.parts, [Part::Literal(path)] if !path.contains("dev"))
+        });
+        if !empties_file && !reads_file {
             self.note_zsh_hazard(start, self.previous_end);
         }
     }

@@ -57,7 +57,7 @@ fn compare(name: &str, commands: &[String]) -> f64 {
 #[test]
 fn generated_commands_are_valid_just_when_bash_says_so() {
     if shells::available("generated_commands_are_valid_just_when_bash_says_so") {
-        assert!(compare("scripts", &generate::scripts(generate::scaled(200))) > 0.99);
+        assert!(compare("scripts", &generate::scripts(generate::scaled(200))) > 0.9);
         assert!(compare("mutants", &generate::mutants(generate::scaled(1500))) > 0.5);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use shell_classify::unstable::Outline;
+use bumpalo::Bump;
+use shell_classify::unstable::{Outline, parse};
 use shell_classify::{Analysis, Class, Classifier, FindingKind};
 
 use crate::agreement::second_opinion;
@@ -51,6 +52,11 @@ fn can_run(analysis: &Analysis) -> bool {
             .any(|node| may_not_end.iter().any(|it| node.label.starts_with(it)))
 }
 
+/// Whether the command is a read, or else has nothing that the parser warns of.
+fn is_same_in_zsh(analysis: &Analysis) -> bool {
+    analysis.class() == Class::Read || parse(analysis.text(), &Bump::new(), 0).zsh_hazard.is_none()
+}
+
 /// Whether every command in the text runs, given that all of them succeed.
 fn runs_straight_through(analysis: &Analysis, outline: &Outline) -> bool {
     let branches = |label: &str| {
@@ -95,9 +101,7 @@ enum Expect {
 fn compare(name: &str, shell: &str, commands: &[String], expect: Expect) -> usize {
     let classifier = Classifier::new();
     let analyses: Vec<_> = (commands.iter().map(|text| classifier.analyze(text)))
-        .filter(|analysis| {
-            (shell == "bash" || analysis.class() == Class::Read) && can_run(analysis)
-        })
+        .filter(|analysis| (shell == "bash" || is_same_in_zsh(analysis)) && can_run(analysis))
         .collect();
     let texts: Vec<_> = analyses.iter().map(|analysis| analysis.text().to_owned()).collect();
     let (mut faults, mut started, mut exact, mut disputed) = (Vec::new(), 0, 0, 0);
@@ -106,9 +110,12 @@ fn compare(name: &str, shell: &str, commands: &[String], expect: Expect) -> usiz
         let listed: Vec<Vec<_>> =
             analysis.commands().map(|command| command.argv().collect()).collect();
         started += recorded.len();
-        if let Some(argv) =
-            recorded.iter().find(|argv| !listed.iter().any(|it| describes(it, argv)))
-        {
+        // Zsh empties a file, for `>file`, by running `cat`.
+        let is_null_command =
+            |argv: &[String]| shell == "zsh" && argv == ["cat"] && analysis.class() != Class::Read;
+        let is_listed =
+            |argv: &[String]| is_null_command(argv) || listed.iter().any(|it| describes(it, argv));
+        if let Some(argv) = recorded.iter().find(|argv| !is_listed(argv)) {
             faults.push(format!("{text:?} started {argv:?}, not among {listed:?}"));
         }
         let simple: Vec<_> = (nodes(&outline).into_iter())
@@ -141,13 +148,9 @@ fn compare(name: &str, shell: &str, commands: &[String], expect: Expect) -> usiz
     texts.len()
 }
 
-/// The grammar cases and their mutants, with real readers in place of made-up command names.
 fn awkward_commands() -> Vec<String> {
     let cases = cases::all().into_iter().map(|(_, command)| command);
-    let commands = cases.chain(generate::mutants(generate::scaled(1500)));
-    commands
-        .map(|text| text.strip_prefix("a ").map_or(text.clone(), |rest| format!("ls {rest}")))
-        .collect()
+    cases.chain(generate::mutants(generate::scaled(1500))).collect()
 }
 
 fn available(test: &str, shell: &str) -> bool {
@@ -159,16 +162,28 @@ fn bash_starts_exactly_the_listed_commands() {
     if available("bash_starts_exactly_the_listed_commands", "bash") {
         let scripts = generate::scripts(generate::scaled(200));
         assert!(compare("scripts", "bash", &scripts, Expect::All) > scripts.len() * 9 / 10);
+    }
+}
+
+#[test]
+fn zsh_starts_nothing_else() {
+    if available("zsh_starts_nothing_else", "zsh") {
+        let scripts = generate::scripts(generate::scaled(200));
+        assert!(compare("scripts", "zsh", &scripts, Expect::NothingElse) > 50);
+    }
+}
+
+#[test]
+fn bash_starts_nothing_else_for_mutants() {
+    if available("bash_starts_nothing_else_for_mutants", "bash") {
         assert!(compare("mutants", "bash", &awkward_commands(), Expect::NothingElse) > 300);
     }
 }
 
 #[test]
-fn zsh_starts_nothing_else_for_a_read() {
-    if available("zsh_starts_nothing_else_for_a_read", "zsh") {
-        let scripts = generate::scripts(generate::scaled(200));
-        assert!(compare("scripts", "zsh", &scripts, Expect::NothingElse) > 50);
-        assert!(compare("mutants", "zsh", &awkward_commands(), Expect::NothingElse) > 100);
+fn zsh_starts_nothing_else_for_mutants() {
+    if available("zsh_starts_nothing_else_for_mutants", "zsh") {
+        assert!(compare("mutants", "zsh", &awkward_commands(), Expect::NothingElse) > 300);
     }
 }
 
@@ -186,7 +201,7 @@ fn bash_starts_the_listed_commands_of_a_corpus() {
 }
 
 #[test]
-fn zsh_starts_nothing_else_for_the_reads_of_a_corpus() {
+fn zsh_starts_nothing_else_for_a_corpus() {
     compare_corpora("zsh", Expect::NothingElse);
 }
 

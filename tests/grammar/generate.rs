@@ -119,7 +119,9 @@ pub fn mutants(count: usize) -> Vec<String> {
             0 => generator.list(0),
             _ => cases[generator.0.usize(..cases.len())].1.clone(),
         };
-        generator.mutate(original)
+        let text = generator.mutate(original);
+        // Bash reads the inside of a substitution by other rules.
+        if index % 3 == 0 { format!("echo \"$( {text}\n)\"") } else { text }
     };
     (0..count).map(mutant).collect()
 }
