@@ -21,7 +21,7 @@ pub(super) use self::harness::Harness;
 pub(super) use self::opinion::FAULT;
 use self::opinion::Opinion;
 pub(super) use self::preview::preview;
-use super::judge::{Judge, JudgeOptions, Situation};
+use super::judge::{Judge, JudgeOptions};
 use super::log;
 
 /// Well past the longest command that is analysed.
@@ -67,7 +67,8 @@ impl Hook {
     /// Checks a hook's words before they go into a harness's settings.
     pub(super) fn validate(words: &[&str]) -> Result<Self, String> {
         let hook = Self::from_words(words).map_err(|error| summary(&error))?;
-        Judge::load(&hook.options, &Situation::default()).map_err(|error| error.to_string())?;
+        let Event { situation, .. } = Event::new(hook.harness, Vec::new());
+        Judge::load(&hook.options, &situation).map_err(|error| error.to_string())?;
         Ok(hook)
     }
 

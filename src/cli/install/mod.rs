@@ -157,7 +157,10 @@ impl Target {
 }
 
 fn say(report: &str) -> Outcome {
-    writeln!(std::io::stdout(), "{}", crate::visible(&report.replace("\r\n", "\n")))?;
+    for line in report.lines() {
+        let cells: Vec<_> = line.split('\t').map(crate::visible).collect();
+        writeln!(std::io::stdout(), "{}", cells.join("\t"))?;
+    }
     Ok(0)
 }
 
