@@ -7,6 +7,7 @@ mod check;
 mod corpus;
 mod doctor;
 mod generate;
+mod diff;
 mod grants;
 mod hook;
 mod install;
@@ -16,6 +17,7 @@ mod parse;
 mod render;
 mod rules;
 mod serve;
+mod suggest;
 mod trust;
 
 use std::error::Error;
@@ -44,6 +46,10 @@ enum Action {
     Check(check::Check),
     /// Score a corpus: commands in text, JSON, tables, shell histories or agents' transcripts
     Batch(batch::Batch),
+    /// Suggest the narrowest rules that would have saved the most prompts in a corpus
+    Suggest(suggest::Suggest),
+    /// List the commands of a corpus on which two policies differ
+    Diff(diff::Diff),
     /// Show what is known about a command
     Catalog(catalog::Catalog),
     /// Show the mode and rules in effect, or edit the rules
@@ -79,6 +85,8 @@ impl Action {
         match self {
             Self::Check(check) => check.run(),
             Self::Batch(batch) => batch.run(),
+            Self::Suggest(suggest) => suggest.run(),
+            Self::Diff(diff) => diff.run(),
             Self::Catalog(catalog) => catalog.run(),
             Self::Rules(rules) => rules.run(),
             Self::Grants(grants) => grants.run(),

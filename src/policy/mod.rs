@@ -40,7 +40,6 @@ pub use verdict::{DecidedBy, DeciderKind, Verdict};
 pub(crate) use {
     file::{ConfigFile, ReviewerTable, VERSION, error_at},
     lint::runs_anything,
-    pattern::rule_pattern,
     sensitive::PROJECT_FILE,
 };
 

@@ -100,22 +100,6 @@ impl Pattern {
     }
 }
 
-/// The pattern for exactly these words, or as a `prefix`, for these and any further ones.
-#[cfg(feature = "cli")]
-pub(crate) fn rule_pattern(words: &[&str], prefix: bool) -> String {
-    let spell = |word: &&str| {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"%+,-./:=@_~".contains(&byte);
-        if !word.is_empty() && word.bytes().all(is_plain) {
-            return (*word).to_owned();
-        }
-        let escaped = |character| {
-            "\"\\$`*".contains(character).then_some('\\').into_iter().chain([character])
-        };
-        format!("\"{}\"", word.chars().flat_map(escaped).collect::<String>())
-    };
-    words.iter().map(spell).chain(prefix.then(|| "*".to_owned())).collect::<Vec<_>>().join(" ")
-}
-
 pub(super) fn is_literal(bytes: &[u8]) -> bool {
     !bytes.iter().any(|&byte| byte == STAR || byte == ANY)
 }

@@ -1,7 +1,7 @@
 //! Scores decisions against the labels in a corpus.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
@@ -68,17 +68,9 @@ pub(super) struct Scores {
     counts: BTreeMap<String, [u64; 3]>,
     /// One line of the summary for each.
     false_allows: Vec<u8>,
+    unlabelled: u64,
     /// The fields of the first row that has no label.
     fields_seen: Option<String>,
-}
-
-#[derive(Default)]
-pub(super) struct FalseAllows(Spool);
-
-impl FalseAllows {
-    pub fn into_lines(self) -> io::Result<impl BufRead> {
-        self.0.into_reader()
-    }
 }
 
 impl Scores {
@@ -92,6 +84,7 @@ impl Scores {
         let unknown = cut(text.trim(), 40);
         let named = column.0.as_ref().filter(|_| !unknown.is_empty());
         let Some(label) = known_label(&text).or(named.map(|_| &*unknown)) else {
+            self.unlabelled += 1;
             self.fields_seen
                 .get_or_insert_with(|| listing(row.fields.iter().map(|(name, _)| name)));
             return None;
@@ -124,15 +117,16 @@ impl Scores {
         self.false_allows.len()
     }
 
-    pub fn absorb(&mut self, part: &mut Self, false_allows: &mut FalseAllows) -> io::Result<()> {
+    pub fn absorb(&mut self, part: &mut Self, false_allows: &mut Spool) -> io::Result<()> {
         for (label, counts) in std::mem::take(&mut part.counts) {
             self.counts_of(&label)
                 .iter_mut()
                 .zip(counts)
                 .for_each(|(total, count)| *total += count);
         }
+        self.unlabelled += std::mem::take(&mut part.unlabelled);
         self.fields_seen = self.fields_seen.take().or(part.fields_seen.take());
-        false_allows.0.append(&mut part.false_allows)
+        false_allows.append(&mut part.false_allows)
     }
 
     /// A gate on labels that are not there must not pass.
@@ -163,6 +157,7 @@ impl Scores {
             should_not_allow: others.iter().map(MatrixRow::total).sum(),
             needless_prompts: safe.iter().map(|row| row.ask + row.deny).sum(),
             false_allows: others.iter().map(|row| row.allow).sum(),
+            unlabelled: self.unlabelled,
             matrix: rows,
         };
         (!self.counts.is_empty()).then_some(matrix)
@@ -176,6 +171,8 @@ pub(super) struct Matrix {
     pub should_not_allow: u64,
     pub false_allows: u64,
     pub needless_prompts: u64,
+    /// Rows that have no label that counts.
+    pub unlabelled: u64,
     pub matrix: Vec<MatrixRow>,
 }
 

@@ -4,7 +4,7 @@ mod csv_rows;
 mod gate;
 mod json_rows;
 mod labels;
-mod ranking;
+pub(super) mod ranking;
 mod report;
 pub(super) mod spool;
 mod summary;
@@ -30,7 +30,7 @@ use text::counted;
 pub(super) use json_rows::write_json_line;
 
 /// The exit status when `--fail-on` is met.
-pub(super) const GATE_FAILED: u8 = 1;
+const GATE_FAILED: u8 = 1;
 /// Output is written when a thread has gathered this much, in bytes.
 pub(super) const MAX_PENDING_OUTPUT: usize = 2 << 20;
 
@@ -173,7 +173,7 @@ impl Batch {
         let mut output = Output { must_go_on: report.is_some() || !self.fail_on.is_empty() };
 
         let mut all = Part::default();
-        let mut false_allows = labels::FalseAllows::default();
+        let mut false_allows = spool::Spool::default();
         let mut has_started = false;
         let mut start = |scorer: &Scorer, output: &mut Output| match &scorer.format {
             Some(RowFormat::Csv(rows)) if !std::mem::replace(&mut has_started, true) => {
@@ -203,7 +203,7 @@ impl Batch {
             output.write_all(&text)?;
         } else if scorer.format.is_none() {
             let mut styled = BufWriter::new(anstream::stdout().lock());
-            let printed = summary::print(&totals, false_allows, &mut styled);
+            let printed = summary::print(&totals, &mut false_allows, &mut styled);
             output.forgive(printed.and_then(|()| styled.flush()))?;
         }
         if let Some(report) = report {
@@ -237,7 +237,7 @@ impl Output {
     }
 }
 
-fn is_closed_pipe(error: &io::Error) -> bool {
+pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 

@@ -8,10 +8,10 @@ use serde::Serialize;
 const CAPACITY: usize = 40_000;
 
 #[derive(Default)]
-pub(super) struct Ranking(HashMap<Box<str>, u64>);
+pub(crate) struct Ranking(HashMap<Box<str>, u64>);
 
 #[derive(Serialize)]
-pub(super) struct Ranked {
+pub(crate) struct Ranked {
     pub name: String,
     pub count: u64,
 }
@@ -36,6 +36,10 @@ impl Ranking {
 
     pub fn absorb(&mut self, part: &mut Self) {
         part.0.drain().for_each(|(name, count)| self.add(&name, count));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.0.iter().map(|(name, &count)| (&**name, count))
     }
 
     pub fn top(&self, count: usize) -> Vec<Ranked> {

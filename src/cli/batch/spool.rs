@@ -24,8 +24,9 @@ impl Spool {
         Ok(())
     }
 
-    pub fn into_reader(mut self) -> io::Result<impl BufRead + Send + 'static> {
+    /// Reads from the start.
+    pub fn read(&mut self) -> io::Result<impl BufRead> {
         self.0.rewind()?;
-        Ok(BufReader::new(self.0))
+        Ok(BufReader::new(&mut self.0))
     }
 }

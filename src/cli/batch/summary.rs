@@ -4,18 +4,19 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::labels::{FalseAllows, Matrix};
+use super::labels::Matrix;
 use super::ranking::Ranked;
+use super::spool::Spool;
 use super::tally::Totals;
-use super::text::{ALARM, FAINT, HEADING, counted, number, one_line, percent};
-use crate::cli::corpus::{Reading, listing};
+use super::text::{ALARM, FAINT, HEADING, counted, number, percent, print_losses};
+use crate::cli::corpus::listing;
 use crate::visible;
 
 const BAR_WIDTH: f64 = 30.0;
 
 pub(super) fn print(
     totals: &Totals,
-    false_allows: FalseAllows,
+    false_allows: &mut Spool,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let Totals { commands, reading, mode, .. } = totals;
@@ -34,19 +35,6 @@ pub(super) fn print(
     print_ranking("Top reasons for asking or denying", &totals.reasons, out)?;
     print_dangers(totals, out)?;
     totals.labels.as_ref().map_or(Ok(()), |matrix| print_scores(matrix, false_allows, out))
-}
-
-/// Tells of what could not be read.
-pub(crate) fn print_losses(reading: &Reading, out: &mut impl Write) -> io::Result<()> {
-    let losses = [
-        (reading.bad_rows, "bad row", "not scored"),
-        (reading.skipped_records, "transcript record", "skipped"),
-        (reading.skipped_files, "file", "skipped, with no commands in a known format"),
-    ];
-    for (count, noun, fate) in losses.into_iter().filter(|&(count, ..)| count > 0) {
-        writeln!(out, "{} {fate}", counted(count, noun))?;
-    }
-    Ok(())
 }
 
 fn heading(title: &str, out: &mut impl Write) -> io::Result<()> {
@@ -107,7 +95,7 @@ fn print_dangers(totals: &Totals, out: &mut impl Write) -> io::Result<()> {
     )?;
     for danger in &totals.dangers {
         let style = if danger.catastrophic { ALARM.bold() } else { ALARM };
-        let (file, command) = (visible(&danger.file), one_line(&danger.command));
+        let (file, command) = (visible(&danger.file), &danger.excerpt);
         writeln!(out, "  {file}:{}  {style}{command}{style:#}", danger.line)?;
         writeln!(out, "    {FAINT}{}{FAINT:#}", danger.reason)?;
     }
@@ -117,11 +105,7 @@ fn print_dangers(totals: &Totals, out: &mut impl Write) -> io::Result<()> {
     }
 }
 
-fn print_scores(
-    scores: &Matrix,
-    false_allows: FalseAllows,
-    out: &mut impl Write,
-) -> io::Result<()> {
+fn print_scores(scores: &Matrix, false_allows: &mut Spool, out: &mut impl Write) -> io::Result<()> {
     heading("Against the labels", out)?;
     let width =
         scores.matrix.iter().map(|row| visible(&row.label).chars().count()).fold(8, usize::max);
@@ -135,6 +119,9 @@ fn print_scores(
     if !unknown.is_empty() {
         writeln!(out, "  unknown labels, taken as not to be allowed: {}", listing(unknown))?;
     }
+    if scores.unlabelled > 0 {
+        writeln!(out, "  {} without a known label", counted(scores.unlabelled, "command"))?;
+    }
     let misses = [
         (scores.needless_prompts, "needless prompt", scores.should_allow, "to allow"),
         (scores.false_allows, "false allow", scores.should_not_allow, "not to allow"),
@@ -145,7 +132,7 @@ fn print_scores(
     }
     if scores.false_allows > 0 {
         heading("False allows", out)?;
-        io::copy(&mut false_allows.into_lines()?, out)?;
+        io::copy(&mut false_allows.read()?, out)?;
     }
     Ok(())
 }

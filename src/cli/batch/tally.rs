@@ -4,9 +4,9 @@ use serde::{Serialize, Serializer};
 
 use super::labels::Matrix;
 use super::ranking::{Ranked, Ranking};
-use super::text::{DECISIONS, cut, strictness};
+use super::text::{DECISIONS, cut, one_line, strictness};
 use crate::cli::corpus::{Reading, Row};
-use crate::{Class, DeciderKind, Decision, FindingKind, Mode, Verdict};
+use crate::{Class, DeciderKind, Decision, Finding, FindingKind, Mode, Verdict};
 
 const CLASSES: [Class; 4] = [Class::Read, Class::Change, Class::Unknown, Class::Dangerous];
 const MAX_NAME_CHARS: usize = 60;
@@ -30,6 +30,9 @@ pub(super) struct Danger {
     pub file: String,
     pub line: u64,
     pub command: String,
+    /// The command from its dangerous part on, where that is too far in to be seen.
+    #[serde(skip)]
+    pub excerpt: String,
     pub reason: String,
     pub catastrophic: bool,
     pub decision: Decision,
@@ -62,6 +65,7 @@ impl Tally {
                     file: row.file.into(),
                     line: row.line,
                     command: cut(analysis.text(), MAX_COMMAND_CHARS).into(),
+                    excerpt: excerpt(analysis.text(), gravest),
                     reason: gravest.message(),
                     catastrophic,
                     decision: verdict.decision(),
@@ -90,10 +94,18 @@ impl Tally {
     }
 }
 
+fn excerpt(text: &str, danger: Finding) -> String {
+    let start = danger.owner().map_or(danger.span(), |command| command.span()).start;
+    match text.get(start..).filter(|_| start > 60) {
+        Some(rest) => format!("…{}", one_line(rest)),
+        None => one_line(text),
+    }
+}
+
 /// Names why a command was not allowed, broadly enough that like cases add up.
 fn name_reason(verdict: &Verdict, name: &mut String) {
     let decider = verdict.decided_by();
-    match (decider.kind(), verdict.analysis().findings().max_by_key(|found| found.kind())) {
+    match (decider.kind(), verdict.cause()) {
         (DeciderKind::Mode, Some(finding)) => {
             name.push_str(finding.kind().as_str());
             let is_shape = finding.kind().class() == Class::Read;

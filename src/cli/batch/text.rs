@@ -1,10 +1,12 @@
 //! Numbers and commands, as people read them.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::HumanCount;
 
+use crate::cli::corpus::Reading;
 use crate::{Decision, visible};
 
 pub(crate) const HEADING: Style = Style::new().bold();
@@ -45,7 +47,7 @@ pub(crate) fn cut(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// A command on one line of a terminal.
 pub(crate) fn one_line(command: &str) -> String {
-    visible(&cut(command, 200)).into_owned()
+    visible(&cut(command, 160)).into_owned()
 }
 
 /// Like [`visible`], but keeps lines and tabs.
@@ -61,4 +63,17 @@ pub(crate) fn visible_lines(text: &str) -> Cow<'_, str> {
         }
     }
     shown.into()
+}
+
+/// Tells of what could not be read.
+pub(crate) fn print_losses(reading: &Reading, out: &mut impl Write) -> io::Result<()> {
+    let losses = [
+        (reading.bad_rows, "bad row", "not scored"),
+        (reading.skipped_records, "transcript record", "skipped"),
+        (reading.skipped_files, "file", "skipped, with no commands in a known format"),
+    ];
+    for (count, noun, fate) in losses.into_iter().filter(|&(count, ..)| count > 0) {
+        writeln!(out, "{} {fate}", counted(count, noun))?;
+    }
+    Ok(())
 }

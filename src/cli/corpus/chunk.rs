@@ -202,11 +202,20 @@ impl Row<'_> {
         }
     }
 
+    /// Whether `analysis` holds this very command, with nothing replaced or cut.
+    pub fn is_text_of(&self, analysis: &Analysis) -> bool {
+        match self.command {
+            Command::Text(text, _) => text == analysis.text(),
+            Command::Bytes(bytes) => bytes == analysis.text().as_bytes(),
+            Command::Argv(_) => true,
+        }
+    }
+
     /// The command as text, whole even where `analysis` has cut it.
     pub fn text<'a>(&'a self, analysis: &'a Analysis) -> Cow<'a, str> {
         match self.command {
             Command::Text(text, _) => Cow::Borrowed(text),
-            Command::Bytes(bytes) if bytes == analysis.text().as_bytes() => analysis.text().into(),
+            Command::Bytes(_) if self.is_text_of(analysis) => analysis.text().into(),
             Command::Bytes(bytes) => String::from_utf8_lossy(bytes),
             Command::Argv(_) => Cow::Borrowed(analysis.text()),
         }

@@ -76,17 +76,20 @@ fn parse(text: &[u8]) -> serde_json::Result<IgnoredAny> {
     serde_json::from_slice(text)
 }
 
+/// Whether the first value is valid as far as it goes.
+fn starts_well(head: &[u8]) -> bool {
+    let first = serde_json::Deserializer::from_slice(head).into_iter::<IgnoredAny>().next();
+    first.is_some_and(|first| first.is_ok() || first.is_err_and(|error| error.is_eof()))
+}
+
 /// The shell has `{ ls; }`, `[ -f x ]` and `"$tool" x` too.
 fn is_json(input: &Input) -> bool {
     let head = input.head().0.trim_ascii_start();
-    let first = serde_json::Deserializer::from_slice(head).into_iter::<IgnoredAny>().next();
-    let starts_well =
-        first.is_some_and(|first| first.is_ok() || first.is_err_and(|error| error.is_eof()));
     let lines = input.first_lines().take(SAMPLE);
     let is_row = |line: &&[u8]| line.starts_with(b"{\"") || line.starts_with(b"[{\"");
     let mut tokens = head.iter().filter(|byte| !byte.is_ascii_whitespace());
     let is_array_of_objects = [b'[', b'{', b'"'].iter().all(|byte| tokens.next() == Some(byte));
-    (matches!(head.first(), Some(b'{' | b'[')) && starts_well)
+    (matches!(head.first(), Some(b'{' | b'[')) && starts_well(head))
         || is_array_of_objects
         || lines.clone().filter(is_row).count() * 2 >= lines.count().max(1)
 }
@@ -100,9 +103,12 @@ pub(super) fn is_document(input: &Input, is_named_lines: bool) -> bool {
     match (first[0], second) {
         (b'[', None) => !(is_named_lines && is_argv(first)),
         (b'{', None) => !(is_named_lines && input.head().1),
-        (b'[', Some(second)) => !is_whole(first) && (is_open() || !is_whole(second)),
+        (b'[', Some(second)) => {
+            !is_whole(first)
+                && (!is_whole(second) || lines.next().is_none_or(|third| !is_whole(third)))
+        }
         (b'{', Some(second)) => {
-            is_open() && !is_whole(second) && !first.starts_with(&second[..2.min(second.len())])
+            is_open() && !is_whole(second) && (second[0] != b'{' || starts_well(input.head().0))
         }
         _ => false,
     }

@@ -46,7 +46,8 @@ impl Entry {
     /// Adds this entry to `chunk` and starts the next.
     fn restart(&mut self, line: u64, time: &[u8], chunk: &mut Chunk) {
         if !self.command.trim_ascii().is_empty() {
-            chunk.push(self.line, Kind::Whole, &[&self.time, b"\t", &self.command]);
+            let end = self.command.iter().rposition(|&byte| byte != b'\n').unwrap_or_default();
+            chunk.push(self.line, Kind::Whole, &[&self.time, b"\t", &self.command[..=end]]);
         }
         self.line = line;
         time.clone_into(&mut self.time);

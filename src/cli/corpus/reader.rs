@@ -104,6 +104,9 @@ impl Corpus {
             Format::Zsh => history(Shell::Zsh),
             Format::Fish => history(Shell::Fish),
             Format::Specstory => (Box::new(Specstory::default()), Content::Rows(Layout::Plain)),
+            Format::Json if name.ends_with(".traj") && options.selector().is_none() => {
+                (Box::new(Document::default()), Content::Transcript)
+            }
             Format::Json if detect::is_document(&input, name.ends_with(".jsonl")) => {
                 (Box::new(Document::default()), json(true))
             }

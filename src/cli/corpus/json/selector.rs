@@ -15,15 +15,22 @@ enum Step {
     Each,
 }
 
+impl Step {
+    fn enters_array(&self) -> bool {
+        match self {
+            Self::Key(key) => key.parse::<usize>().is_ok(),
+            Self::Each => true,
+        }
+    }
+}
+
 /// The way from a record to its commands.
 pub(crate) struct Selector {
-    /// As the user wrote it.
+    /// As the user wrote it, or `command`. A member of this very name beats the steps.
     name: String,
     steps: Vec<Step>,
     /// A record that is a string or an array of strings is a command.
     takes_bare: bool,
-    /// The name was inferred, so a member called `command` beats it.
-    inferred: bool,
 }
 
 /// What the first records of a file turn out to be.
@@ -37,24 +44,33 @@ pub(crate) enum Survey {
 }
 
 impl Survey {
+    /// Goes by most of the records, so that one odd row does not decide for its file.
     pub fn of(chunk: &Chunk, is_document: bool) -> Self {
         let records = chunk.records.iter().filter(|record| record.kind != Kind::Error);
         let texts = records.filter_map(|record| str::from_utf8(chunk.bytes_of(record)).ok());
-        let mut objects = texts.filter_map(|text| Object::parse(text).ok()).peekable();
-        let otherwise = if objects.peek().is_some() { Self::Foreign } else { Self::Bare };
-        let survey = objects.find_map(|object| match command_path(&object) {
-            None if transcript::is_record(&object) => Some(Self::Transcript),
-            path => path
-                .or_else(|| nested_path(&object))
-                .map(|steps| Self::Rows(Selector { steps, ..Selector::inferred(is_document) })),
-        });
-        survey.unwrap_or(otherwise)
+        let objects: Vec<Object> = texts.filter_map(|text| Object::parse(text).ok()).collect();
+        let (direct, others): (Vec<_>, Vec<_>) =
+            objects.iter().partition(|object| command_key(object).is_some());
+        if others.iter().filter(|object| transcript::is_record(object)).count() > direct.len() {
+            return Self::Transcript;
+        }
+        let key = direct.iter().filter_map(|object| command_key(object)).min();
+        let steps = key.map(|(_, key)| vec![Step::Key(key.into())]);
+        match steps.or_else(|| objects.iter().find_map(nested_path)) {
+            Some(steps) => Self::Rows(Selector { steps, ..Selector::inferred(is_document) }),
+            None if objects.is_empty() => Self::Bare,
+            None => Self::Foreign,
+        }
     }
 }
 
+/// The rank and the name of the member that is likeliest to hold a command.
+fn command_key<'a>(object: &'a Object) -> Option<(usize, &'a str)> {
+    object.keys().filter_map(|key| Some((command_rank(key)?, key))).min()
+}
+
 fn command_path(object: &Object) -> Option<Vec<Step>> {
-    let ranked = object.keys().filter_map(|key| Some((command_rank(key)?, key)));
-    Some(vec![Step::Key(ranked.min()?.1.into())])
+    Some(vec![Step::Key(command_key(object)?.1.into())])
 }
 
 /// The way into a hook's event, or into a document that wraps its rows: `{"rows": [{…}]}`.
@@ -80,7 +96,7 @@ fn nested_path(object: &Object) -> Option<Vec<Step>> {
 impl Selector {
     /// For rows with a member `command`.
     pub fn inferred(takes_bare: bool) -> Self {
-        Self { takes_bare, inferred: true, ..Self::parse("command") }
+        Self { takes_bare, ..Self::parse("command") }
     }
 
     /// Reads a path such as `a.b`, `a[0].b`, `a[].b`, `a.*.b` or `/a/0/b`.
@@ -89,7 +105,7 @@ impl Selector {
         let separators: &[char] = if path.starts_with('/') { &['/'] } else { &['.', '[', ']'] };
         let keys = spelt.split(separators).filter(|key| !key.is_empty());
         let steps = keys.map(|key| if key == "*" { Step::Each } else { Step::Key(key.into()) });
-        Self { name: path.into(), steps: steps.collect(), takes_bare: false, inferred: false }
+        Self { name: path.into(), steps: steps.collect(), takes_bare: false }
     }
 
     pub fn decode(&self, record: &[u8], kind: Kind, sink: &mut Sink) {
@@ -120,10 +136,10 @@ struct Search<'a, 's> {
 
 impl<'a> Search<'a, '_> {
     fn bare(&mut self, value: Json<'a>) {
-        let Selector { takes_bare, inferred, steps, .. } = self.selector;
+        let Selector { takes_bare, steps, .. } = self.selector;
         if *takes_bare && (value.is_text() || value.is_array()) {
             self.emit(value, &[]);
-        } else if !inferred && value.is_array() {
+        } else if value.is_array() && steps.first().is_some_and(Step::enters_array) {
             self.follow(value, steps, &[]);
         } else {
             self.sink.fail(&format!("the row is {}, not an object with a command", value.kind()));

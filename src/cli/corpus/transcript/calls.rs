@@ -151,6 +151,8 @@ fn shell_arguments(place: Json<'_>) -> Proposal<'_> {
     } else if let Some(commands) = arguments.get("commands") {
         commands.each(&mut |command| scripts.push(Script::of(command)));
     }
+    // Codex once took its edits through the shell tool.
+    scripts.retain(|script| !matches!(script, Some(Script::Argv(argv)) if argv.first().is_some_and(|name| name == "apply_patch")));
     scripts.retain(|script| {
         !is_input && !matches!(script, Some(Script::Text(text)) if is_keystroke(text))
     });

@@ -96,7 +96,8 @@ pub(super) fn is_record(record: &Object) -> bool {
         || record.has("source")
             && record.text(&["kind"]).is_some_and(|kind| kind.ends_with("Event"));
     let has_type = record.text(&["type"]).is_some_and(|kind| RECORD_TYPES.contains(&&*kind));
-    is_event || has_type || SIGNATURES.iter().any(|key| record.has(key))
+    let is_empty_run = record.has("environment") && record.has("info");
+    is_event || is_empty_run || has_type || SIGNATURES.iter().any(|key| record.has(key))
 }
 
 /// What is remembered from one record, and one file, to the next.

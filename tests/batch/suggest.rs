@@ -1,0 +1,137 @@
+//! `classify suggest`.
+
+use serde_json::json;
+
+use crate::{Home, assert_has};
+
+const HISTORY: &str = "\
+go test ./a 2>&1 | tail
+go test ./b
+timeout 60 go test -v ./c
+go test ./a && npm run build
+npm run build
+npm run build
+cargo build --release --bin a
+cargo build --release --bin b
+make once
+ls
+";
+
+fn rules(history: &str, arguments: &str) -> Vec<(String, u64)> {
+    let advice = Home::with("h", history).run(&format!("suggest --json {arguments} < h")).json();
+    let rules = advice["rules"].as_array().unwrap().iter();
+    rules
+        .map(|rule| (rule["pattern"].as_str().unwrap().into(), rule["saves"].as_u64().unwrap()))
+        .collect()
+}
+
+#[test]
+fn rules_are_as_narrow_as_the_history_allows() {
+    let expected = [
+        ("go test *".into(), 3),
+        ("npm run build".into(), 3),
+        ("cargo build --release --bin *".into(), 2),
+    ];
+    assert_eq!(rules(HISTORY, ""), expected);
+    assert_eq!(rules(HISTORY, "--top 1"), expected[..1]);
+    assert_eq!(rules(HISTORY, "--min-count 3"), expected[..2]);
+}
+
+#[test]
+fn the_rules_save_what_they_claim() {
+    let home = Home::with("h", HISTORY);
+    let advice = home.run("suggest h").stdout;
+    assert_has(
+        &advice,
+        "# 9 of 10 commands ask in mode strict.\n# 3 rules would have saved 8 prompts",
+    );
+    let home = home.and(".config/classify/config.toml", advice);
+    assert_eq!(home.run("batch --summary-json h").json()["decisions"]["ask"], 1);
+    assert_eq!(home.run("suggest --json h").json()["rules"], json!([]));
+}
+
+#[test]
+fn no_rule_runs_anything_or_covers_a_danger() {
+    let commands = [
+        "python -c",
+        "bash -c",
+        "node -e",
+        "sudo ls",
+        "rm",
+        "rm -rf",
+        "git push origin",
+        "git reset",
+        "git clean",
+        "git checkout",
+        "git branch",
+        "chmod 644",
+        "kill",
+        "ssh host",
+        "docker run",
+        "docker exec",
+        "curl",
+        "eval",
+        "cat .env",
+        "find . -delete -name",
+        "sed -i s/a/b/",
+        "awk -f",
+        "xargs rm",
+        "psql -c",
+        "kubectl delete",
+        "dd",
+        "uv run --with",
+        "npx -p",
+    ];
+    let history: String = commands
+        .iter()
+        .flat_map(|command| (1..4).map(move |n| format!("{command} {n}{}\n", command.len())))
+        .collect();
+    assert_eq!(rules(&history, ""), []);
+    assert_eq!(rules(&"rm -rf build\ngit push -f\ncat .env\npython\nsh -s\n".repeat(3), ""), []);
+    assert_eq!(
+        rules(&"make\nmake -j4\nnpm run\nnpm run -s\npython\npython -q\n".repeat(2), "")
+            .iter()
+            .find(|rule| rule.0.contains('*')),
+        None
+    );
+}
+
+#[test]
+fn a_command_too_risky_for_a_wildcard_is_spelt_out() {
+    let history = "git push origin main\ngit push origin main\ngit push origin dev\n";
+    assert_eq!(rules(history, ""), [("git push origin main".into(), 2)]);
+}
+
+#[test]
+fn a_danger_in_the_history_rules_out_its_wildcard() {
+    assert_eq!(rules("tee a\ntee b\n", ""), [("tee *".into(), 2)]);
+    assert_eq!(rules("tee a\ntee b\ntee /dev/sda\n", ""), []);
+}
+
+#[test]
+fn harnesses_get_their_own_syntax() {
+    let home =
+        Home::with("h", "go test ./a\ngo test ./b\nnpm run build\nnpm run build\ntee a\ntee b\n");
+    let run = |format: &str| home.run(&format!("suggest --format {format} h"));
+    let claude = run("claude-code");
+    assert_eq!(
+        claude.json(),
+        json!({"permissions": {"allow": ["Bash(go test:*)", "Bash(npm run build)"]}})
+    );
+    assert_has(&claude.stderr, "go test * # saves 2");
+    assert_eq!(
+        run("fx").json()["permission"]["bash"],
+        json!({"go test": "allow", "go test *": "allow", "npm run build": "allow"})
+    );
+    assert_has(
+        &run("codex").stdout,
+        "prefix_rule(pattern = [\"go\", \"test\"], decision = \"allow\") # saves 2\n",
+    );
+    let table = |format| run(format).stdout.parse::<toml::Table>().unwrap();
+    assert_eq!(table("gemini")["rule"][1]["commandPrefix"].as_str(), Some("npm run build"));
+    let kimi = table("kimi")["permission"]["rules"].as_array().unwrap().clone();
+    assert_eq!(
+        kimi.iter().map(|rule| rule["pattern"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["Bash(npm run build)"]
+    );
+}
