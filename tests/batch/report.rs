@@ -76,7 +76,7 @@ fn it_draws_searches_and_keeps_commands_as_text() {
           injected: document.querySelectorAll('img, b, i').length,
           requests: performance.getEntriesByType('resource').length,
           legend: texts('#decisions .legend span').slice(0, 3),
-          arc: document.querySelector('#decisions circle.allow').getBoundingClientRect().width > 50,
+          arc: /conic-gradient.* 98\\.7\\d*%/.test(getComputedStyle(document.querySelector('figure')).backgroundImage),
           head: texts('#heads > *').slice(0, 3),
           matrix: texts('#labels .wrong'),
           search: enter('search', 'ONERROR'), none: enter('search', 'zzz'),
@@ -98,7 +98,7 @@ fn it_stays_small_and_keeps_a_late_danger() {
         (0..10_000).map(|index| format!("ls {index}{}\n", "x".repeat(900))).collect();
     let home = Home::with("a.txt", filler + "rm -rf late\n");
     home.run("batch --html r.html a.txt");
-    assert!(home.path("r.html").metadata().unwrap().len() < 2_000_000);
+    assert!(home.path("r.html").metadata().unwrap().len() < 3_500_000);
     let Some(seen) = browse(&home, "return [texts('#rows code')[0], ...texts('#matches')];") else {
         return;
     };

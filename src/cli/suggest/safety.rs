@@ -14,7 +14,8 @@ const ENDINGS: [&str; 11] = [
     "-- .",
     "x y",
     "x +y",
-    "-rf x", "of=/dev/sda",
+    "-rf x",
+    "of=/dev/sda",
     "rm -rf x",
     "x rm -rf x",
     "'rm -rf x; DROP TABLE x'",
@@ -30,7 +31,6 @@ pub(super) fn runs_its_input(words: &str, classifier: &Classifier) -> bool {
 /// Whether `words *` can neither run anything, nor be a danger, nor publish.
 pub(super) fn may_be_open(words: &str, classifier: &Classifier, is_for_our_engine: bool) -> bool {
     let with = |ending: &str| classifier.analyze(&format!("{words} {ending}"));
-    let has = |analysis: &Analysis, kind| analysis.findings().any(|finding| finding.kind() == kind);
     let is_worse = |analysis: Analysis| {
         let grave = CommandMarks::INLINE | CommandMarks::FORCE;
         analysis.class() == Class::Dangerous

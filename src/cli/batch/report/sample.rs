@@ -10,8 +10,6 @@ use crate::cli::batch::text::{cut, visible_lines};
 use crate::cli::corpus::Row;
 use crate::{Class, Decision, FindingKind, Verdict};
 
-/// Each group has this much room, in bytes, so that many reads cannot crowd out a late danger.
-const ROOM_PER_GROUP: usize = 1_500_000;
 const MAX_COMMAND_CHARS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +20,13 @@ enum Group {
     Secret,
     Held,
     Allowed,
+}
+
+impl Group {
+    /// In bytes. Each group has its own, so that many reads cannot crowd out a late danger.
+    fn room(self) -> usize {
+        if self < Self::Held { 750_000 } else { 3_000_000 }
+    }
 }
 
 #[derive(Serialize)]
@@ -106,7 +111,7 @@ impl Sample {
         for entry in std::mem::take(part).entries {
             if let Some(&position) = self.positions.get(&entry.key) {
                 self.entries[position].count += entry.count;
-            } else if self.weights[entry.group as usize] < ROOM_PER_GROUP {
+            } else if self.weights[entry.group as usize] < entry.group.room() {
                 self.insert(entry);
             }
         }

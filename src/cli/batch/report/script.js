@@ -19,12 +19,6 @@ function element(tag, className, ...children) {
   return node;
 }
 
-function shape(tag, attributes) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return node;
-}
-
 function drawFigures() {
   const { commands, decisions, classes, files, mode, catastrophic, secrets } = totals;
   byId("subtitle").append(`${counted(commands, "command")} in ${counted(files, "file")}, mode ${mode}`);
@@ -36,7 +30,7 @@ function drawFigures() {
   byId("losses").hidden = losses.length === 0;
   byId("losses").append(`Not scored: ${losses.map((loss) => counted(...loss)).join(", ")}`);
   const figures = [
-    ["allow", share(decisions.allow), `allowed: ${counted(decisions.allow, "prompt")} saved`],
+    ["allow", share(decisions.allow), "need no prompt"],
     ["", number(decisions.ask), "still ask"],
     [classes.dangerous ? "dangerous" : "", number(classes.dangerous), `dangerous, ${number(catastrophic)} catastrophic`],
     ["", number(secrets), "may show a secret"],
@@ -48,15 +42,12 @@ function drawFigures() {
 }
 
 function drawRing(id, filter) {
-  const ring = shape("svg", { viewBox: "0 0 40 40", "aria-hidden": "true" });
-  const circle = { cx: 20, cy: 20, r: 16.5, pathLength: 100 };
-  const legend = element("div", "legend");
-  ring.append(shape("circle", circle));
-  let start = 0;
+  const [ring, legend] = [element("figure", ""), element("div", "legend")];
+  const arcs = [];
+  let end = 0;
   for (const [name, count] of Object.entries(totals[id])) {
-    const arc = { "stroke-dasharray": `${percent(count)} 100`, "stroke-dashoffset": -start };
-    ring.append(shape("circle", { ...circle, ...arc, class: name }));
-    start += percent(count);
+    end += percent(count);
+    arcs.push(`var(--${name}) 0 ${end}%`);
     legend.append(
       element("span", `key ${name}`, name),
       element("span", "number", number(count)),
@@ -64,6 +55,7 @@ function drawRing(id, filter) {
     );
     byId(filter).append(new Option(name, name));
   }
+  ring.style.background = `conic-gradient(${arcs.join()}, var(--line) 0)`;
   byId(id).append(ring, legend);
 }
 
