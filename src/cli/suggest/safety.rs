@@ -28,13 +28,15 @@ pub(super) fn runs_its_input(words: &str, classifier: &Classifier) -> bool {
     classifier.analyze(&format!("curl https://example.com | {words}")).class() == Class::Dangerous
 }
 
-/// Whether `words *` can neither run anything, nor be a danger, nor publish.
+/// Whether `words *` can neither run anything, nor be a danger, nor publish or change the system.
 pub(super) fn may_be_open(words: &str, classifier: &Classifier, is_for_our_engine: bool) -> bool {
     let with = |ending: &str| classifier.analyze(&format!("{words} {ending}"));
     let is_worse = |analysis: Analysis| {
         let grave = CommandMarks::INLINE | CommandMarks::FORCE;
         analysis.class() == Class::Dangerous
-            || analysis.findings().any(|finding| finding.kind() == FindingKind::Publish)
+            || analysis
+                .findings()
+                .any(|finding| matches!(finding.kind(), FindingKind::Publish | FindingKind::System))
             || analysis.commands().any(|command| command.marks().intersects(grave))
     };
     // `npm run *` and `make *` stand for heads without end.
