@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::places::Places;
+use super::sensitive::PolicyFiles;
 use crate::Analysis;
 use crate::resolve::{LocalDisk, Resolver, Workspace};
 
@@ -24,6 +25,7 @@ pub struct Context {
     /// Files and directories that hold rules or grants, beside those in the usual places.
     pub(super) policy_files: Vec<PathBuf>,
     resolved: OnceLock<Workspace>,
+pub(super) resolved_policy_files: OnceLock<PolicyFiles>,
 }
 
 impl Context {
@@ -88,11 +90,11 @@ impl Context {
     #[must_use]
     pub fn with_policy_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.policy_files.push(path.into());
-        self
+self.moved()
     }
 
     fn moved(self) -> Self {
-        Self { resolved: OnceLock::new(), ..self }
+        Self { resolved: OnceLock::new(), resolved_policy_files: OnceLock::new(), ..self }
     }
 
     /// Adds to the workspace, keeping the default one if none was given.

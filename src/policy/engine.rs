@@ -8,6 +8,7 @@ use super::git_scope::GitKeys;
 use super::grants::bindings;
 use super::ground::Ground;
 use super::parts::{Kinds, Parts};
+use super::pattern::Pattern;
 use super::places::Places;
 use super::rules::Rule;
 use super::scope::Scopes;
@@ -29,8 +30,7 @@ pub(super) struct Ruling {
     pub asking: SmallVec<[u32; 8]>,
     /// There is an objection that no such grant lifts.
     pub needs_exact: bool,
-    /// A path is a secret for a reason that the text does not show.
-    pub hides_secret: bool,
+    
     pub reviewable: bool,
     pub ask_rules: Vec<Arc<Rule>>,
     pub git: GitKeys,
@@ -45,7 +45,7 @@ impl Ruling {
             near_miss: None,
             asking: SmallVec::new(),
             needs_exact: false,
-            hides_secret: false,
+            
             reviewable: mode == Mode::Auto,
             ask_rules: Vec::new(),
             git: GitKeys::default(),
@@ -83,7 +83,11 @@ pub(super) struct Case<'a> {
     pub relaxes: bool,
     pub parts: Parts,
     pub standings: SmallVec<[Standing<'a>; 4]>,
-    pub ruling: Ruling,
+    /// The deny and ask rules that may hold, by command.
+pub restrictions: Vec<(u32, &'a Arc<Rule>, Match)>,
+pub ruling: Ruling,
+/// There is an objection that a grant for any part would lift.
+needs_any_grant: bool,
     /// That of the objection in `ruling`; 0 while there is none.
     weight: u8,
 }
@@ -92,7 +96,9 @@ pub(super) struct Case<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Remedy<'a> {
     Grant(Command<'a>),
-    /// Only the exact string would do. The command, if any, is the one at fault.
+    /// A grant for any of the other parts that ask.
+AnyGrant,
+/// Only the exact string would do. The command, if any, is the one at fault.
     Exact(Option<Command<'a>>),
 }
 
@@ -119,9 +125,7 @@ impl<'a> Case<'a> {
             mode,
             relaxes,
             parts,
-            standings,
-            ruling,
-            weight: 0,
+            standings, restrictions: Vec::new(), ruling, needs_any_grant: false, weight: 0,
         }
     }
 
@@ -152,7 +156,7 @@ impl<'a> Case<'a> {
         }
         if self.mode != Mode::Full && !spelled_out {
             self.check_findings();
-            self.check_commands();
+            self.check_repositories();
             self.check_reads();
         }
         if self.policy.settings.review_force && self.parts.marks.contains(CommandMarks::FORCE) {
@@ -172,7 +176,8 @@ impl<'a> Case<'a> {
             return self.settle(Decision::Allow, Ground::Grant(grant.clone()));
         }
         if self.ruling.decision == Decision::Ask {
-            self.ruling.reviewable &= !self.parts.marks.contains(CommandMarks::FORCE)
+            self.ruling.needs_exact |= self.needs_any_grant && self.ruling.asking.is_empty();
+self.ruling.reviewable &= !self.parts.marks.contains(CommandMarks::FORCE)
                 && !self.parts.kinds.meets(Kinds::GRAVE);
             if self.policy.settings.simple_grants && self.scopes().sole_command().is_none() {
                 self.ruling.asking.clear();
@@ -214,7 +219,11 @@ impl<'a> Case<'a> {
                 }
                 Some(command)
             }
-            Remedy::Exact(command) => {
+            Remedy::AnyGrant => {
+self.needs_any_grant = true;
+None
+}
+Remedy::Exact(command) => {
                 self.ruling.needs_exact = true;
                 command
             }
@@ -237,7 +246,7 @@ impl<'a> Case<'a> {
     }
 
     /// Whether a deny or ask rule counts in this mode.
-    pub fn heeds(&self, rule: &Rule) -> bool {
+    fn heeds(&self, rule: &Rule) -> bool {
         let never_asks = self.mode == Mode::Full && self.policy.settings.full_never_asks;
         rule.decision == Decision::Deny || !never_asks
     }
@@ -271,15 +280,12 @@ impl<'a> Case<'a> {
     }
 
     fn apply_command_rules(&mut self) {
-        for id in 0..self.standings.len() {
-            let Standing { restriction: Some((rule, found)), grant, .. } = self.standings[id]
-            else {
-                continue;
-            };
-            let command = self.analysis.command(id as u32);
+for (id, rule, found) in std::mem::take(&mut self.restrictions) {
+let command = self.analysis.command(id);
+let grant = self.standing(command).grant;
             let answered = grant.filter(|grant| {
                 let is_broad =
-                    |pattern: &super::pattern::Pattern| pattern.catches_head(command.head());
+                    |pattern: &Pattern| pattern.catches_head(command.head());
                 rule.decision == Decision::Ask
                     && (grant.answers.contains(&rule.pattern)
                         || rule.command_pattern().is_some_and(is_broad))
@@ -291,7 +297,7 @@ impl<'a> Case<'a> {
         }
         let index = self.policy.rules.index();
         if let Some(rule) =
-            index.strictest.as_ref().filter(|_| self.parts.kinds.meets(Kinds::OPAQUE))
+            index.strictest.as_ref().filter(|_| self.may_run_anything())
         {
             self.restrict(rule, Match::Maybe, None, Remedy::Exact(None));
         }
@@ -307,7 +313,21 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// Applies the rules that hold operators, and says whether one allows this very text.
+    /// Whether the text may run a command that the analysis does not show.
+fn may_run_anything(&self) -> bool {
+let defines_alias = |command: Command| {
+let mut words = command.words().map(|word| word.text);
+match command.program() {
+"alias" => words.any(|word| word.contains('=')),
+"git" => words.any(|word| word.to_ascii_lowercase().contains("alias.")),
+_ => false,
+}
+};
+self.parts.kinds.meets(Kinds::OPAQUE)
+|| self.parts.kinds.has(FindingKind::UnknownCommand) && self.analysis.every_command().any(defines_alias)
+}
+
+/// Applies the rules that hold operators, and says whether one allows this very text.
     fn apply_text_rules(&mut self) -> bool {
         let mut spelled_out = false;
         for rule in &self.policy.rules.index().for_text {

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Mode;
 use super::engine::{Case, Remedy};
 use super::ground::Ground;
 use super::matching::Fit;
 use super::parts::{Kinds, is_shape};
+use super::pattern::Pattern;
 use super::places::Problem;
 use super::standing::Standing;
 use crate::analysis::{CommandMarks, FindingMarks};
@@ -21,28 +24,33 @@ fn pass_if(condition: bool) -> Pass {
 
 impl<'a> Case<'a> {
     pub fn check_findings(&mut self) {
-        let values = self.covered_substitutions();
+        let values = self.substitutions(|finding| self.covers_shape(finding));
+let coverable = self.substitutions(|finding| matches!(self.remedy(finding), Remedy::Grant(_)));
         let mut has_meaning = false;
         for (index, finding) in (0..).zip(self.analysis.every_finding()) {
             has_meaning |= !is_shape(finding);
             let Err(by_mode) = self.mode_allows(finding) else { continue };
             let by_cover = if is_shape(finding) {
-                pass_if(self.covers_shape(finding) || holds(&values, finding.span()))
+                pass_if(self.covers_shape(finding) || is_value(finding, &values))
             } else {
                 self.covers_effect(finding)
             };
             match by_cover {
                 Ok(()) => self.credit_cover(finding.owner()),
-                Err(_) if self.path_rule_allows(finding) => {}
+                Err(_) if self.path_rule_allows(index) => {}
                 Err(problem) => {
                     let problem = problem.or(by_mode);
-                    let remedy = self.remedy(finding, problem);
+                    let remedy = match problem {
+Some(_) => Remedy::Exact(finding.owner()),
+None if is_value(finding, &coverable) => Remedy::AnyGrant,
+None => self.remedy(finding),
+};
                     self.object(Ground::Finding(index, problem), Some(finding.kind()), remedy);
                 }
             }
         }
         if self.mode == Mode::Ask {
-            self.require_covers(&values);
+            self.require_covers(&values, &coverable);
         }
         if self.analysis.class() != Class::Read && !has_meaning {
             self.object(Ground::Mode, None, Remedy::Exact(None));
@@ -85,7 +93,7 @@ impl<'a> Case<'a> {
         let command = command.ok_or(None)?;
         command.directories().try_for_each(|directory| places.check_directory(directory))?;
         if finding.kind() == FindingKind::Execute {
-            places.check_code(self.analysis, command)?;
+            places.check_script(command)?;
         }
         Ok(())
     }
@@ -150,7 +158,7 @@ impl<'a> Case<'a> {
             return Ok(self.covers_directories(command)?);
         }
         let named =
-            |pattern: &super::pattern::Pattern| path.candidates().all(|p| pattern.names_place(&p));
+            |pattern: &Pattern| path.candidates().all(|p| pattern.names_place(&p));
         if !around && standing.pattern().is_some_and(named) {
             return Ok(());
         }
@@ -172,34 +180,34 @@ impl<'a> Case<'a> {
             || standing.pattern().is_some_and(|pattern| pattern.names_place(directory))
     }
 
-    /// The substitutions in covered commands, sorted and disjoint. Any read may stand in them.
-    fn covered_substitutions(&self) -> Vec<Range<usize>> {
-        if self.standings.is_empty() || self.mode >= Mode::Reads {
-            return Vec::new();
-        }
-        let all = self.analysis.every_finding().filter(|f| f.kind() == FindingKind::Substitution);
-        let mut spans: Vec<_> =
-            all.filter(|&found| self.covers_shape(found)).map(|f| f.span()).collect();
-        spans.sort_unstable_by_key(|span| (span.start, usize::MAX - span.end));
-        spans.dedup_by(|inner, outer| inner.end <= outer.end);
-        spans
-    }
+/// Some of the substitutions, sorted and disjoint. Any read may stand in those that are covered.
+fn substitutions(&self, wanted: impl Fn(Finding<'a>) -> bool) -> SmallVec<[Range<usize>; 8]> {
+if self.mode >= Mode::Reads || !self.parts.kinds.has(FindingKind::Substitution) {
+return SmallVec::new();
+}
+let all = self.analysis.every_finding().filter(|found| found.kind() == FindingKind::Substitution);
+let mut spans: SmallVec<_> = all.filter(|&found| wanted(found)).map(|found| found.span()).collect();
+spans.sort_unstable_by_key(|span: &Range<usize>| (span.start, usize::MAX - span.end));
+spans.dedup_by(|inner, outer| inner.end <= outer.end);
+spans
+}
 
-    /// In `ask` mode even a read needs a rule or a grant.
-    fn require_covers(&mut self, values: &[Range<usize>]) {
-        if self.analysis.every_command().len() == 0 {
-            self.object(Ground::Mode, None, Remedy::Exact(None));
-        }
-        for command in self.analysis.every_command() {
-            let is_value =
-                holds(values, command.span()) && self.parts.of(command).effects.is_empty();
-            if self.standing(command).is_covered() {
-                self.credit_cover(Some(command));
-            } else if !self.parts.is_transparent(command) && !is_value {
-                self.object(Ground::Command(command.id()), None, Remedy::Grant(command));
-            }
-        }
-    }
+/// In `ask` mode even a read needs a rule or a grant.
+fn require_covers(&mut self, values: &[Range<usize>], coverable: &[Range<usize>]) {
+if self.analysis.every_command().len() == 0 {
+self.object(Ground::Mode, None, Remedy::Exact(None));
+}
+for command in self.analysis.every_command() {
+let is_read_in = |spans| holds(spans, command.span()) && self.parts.of(command).effects.is_empty();
+let is_carried = self.parts.is_transparent(command) || command.marks().contains(CommandMarks::ELSEWHERE);
+if self.standing(command).is_covered() {
+self.credit_cover(Some(command));
+} else if !is_carried && !is_read_in(values) {
+let remedy = if is_read_in(coverable) { Remedy::AnyGrant } else { Remedy::Grant(command) };
+self.object(Ground::Command(command.id()), None, remedy);
+}
+}
+}
 
     fn credit_cover(&mut self, command: Option<Command>) {
         let Some(command) = command else { return };
@@ -211,11 +219,17 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn remedy(&self, finding: Finding<'a>, problem: Option<Problem>) -> Remedy<'a> {
-        let Some(mut command) = finding.owner() else { return Remedy::Exact(None) };
+    fn remedy(&self, finding: Finding<'a>) -> Remedy<'a> {
+let is_plumbing = finding.marks().contains(FindingMarks::PLUMBING);
+let mut command = match (finding.kind(), finding.owner()) {
+(FindingKind::Compound, _) if !self.asks_compounds() => return Remedy::AnyGrant,
+(_, None) if is_plumbing => return Remedy::AnyGrant,
+(_, None) => return Remedy::Exact(None),
+(_, Some(command)) => command,
+};
         let is_coverable = match finding.kind() {
-            FindingKind::Redirection => finding.marks().contains(FindingMarks::PLUMBING),
-            FindingKind::Assignment | FindingKind::Compound | FindingKind::ControlCharacter => {
+            FindingKind::Redirection => is_plumbing,
+FindingKind::Assignment | FindingKind::Compound | FindingKind::ControlCharacter => {
                 false
             }
             _ => {
@@ -223,7 +237,7 @@ impl<'a> Case<'a> {
                     && !self.parts.has_loose_word(command)
             }
         };
-        if !is_coverable || problem.is_some() {
+        if !is_coverable {
             return Remedy::Exact(Some(command));
         }
         // A wrapper's first command comes right after it, or after the substitutions in its words.
@@ -239,7 +253,7 @@ impl<'a> Case<'a> {
     }
 
     /// Git obeys the configuration of whatever repository it finds itself in.
-    pub fn check_commands(&mut self) {
+    pub fn check_repositories(&mut self) {
         let applies =
             self.mode < Mode::Guarded && self.parts.marks.contains(CommandMarks::REPOSITORY);
         if !applies || !self.places().are_known() {
@@ -276,6 +290,12 @@ fn changed_path(finding: Finding) -> Option<crate::PathUse> {
 
 fn spells_assignments(standing: &Standing) -> bool {
     standing.pattern().is_some_and(|pattern| !pattern.assignments.is_empty())
+}
+
+/// Whether it is only the shape of something inside one of these substitutions.
+fn is_value(finding: Finding, substitutions: &[Range<usize>]) -> bool {
+let is_itself = finding.kind() == FindingKind::Substitution && substitutions.binary_search_by_key(&finding.span().start, |span| span.start).is_ok();
+is_shape(finding) && holds(substitutions, finding.span()) && !is_itself
 }
 
 /// Whether one of the sorted, disjoint `spans` holds `inner`.

@@ -40,38 +40,41 @@ const STEADY_HEADS: &[&str] = &[
     "git status",
 ];
 
-/// The keys of an analysis by command, as the repositories were when it was judged. Empty where
-/// there is no disk to look at.
 #[derive(Clone, Debug, Default)]
-pub(super) struct GitKeys(Vec<(u32, Option<String>)>);
-
-impl GitKeys {
-    pub fn new(analysis: &Analysis, context: &Context) -> Self {
-        let remote = analysis.every_command().filter(|c| c.marks().contains(CommandMarks::REMOTE));
-        let keyed = |command: Command| Some((command.id(), key(command, context.workspace()?)));
-        Self(remote.filter_map(keyed).collect())
-    }
-
-    pub fn key<'a>(&'a self, analysis: &Analysis, command: Command) -> Option<Cow<'a, str>> {
-        let may_move = |other: Command| {
-            (other.program() == "git" && !STEADY_HEADS.contains(&other.head()))
-                || other.head() == "gh pr checkout"
-        };
-        if analysis.every_command().take(command.id() as usize).any(may_move) {
-            return None;
-        }
-        match self.0.binary_search_by_key(&command.id(), |entry| entry.0) {
-            Ok(found) => self.0[found].1.as_deref().map(Cow::Borrowed),
-            Err(_) => key(command, Workspace::nowhere()).map(Cow::Owned),
-        }
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|(_, key)| key.as_deref())
-    }
+pub(super) struct GitKeys {
+/// By command, as the repositories were when it was judged. Empty if there is no disk to look at.
+keys: Vec<(u32, Option<String>)>,
+/// The first command that may change the branch or the remotes.
+mover: Option<u32>,
 }
 
-/// `None` if where it goes is not known.
+impl GitKeys {
+pub fn new(analysis: &Analysis, context: &Context) -> Self {
+let may_move = |command: &Command| {
+(command.program() == "git" && !STEADY_HEADS.contains(&command.head())) || command.head() == "gh pr checkout"
+};
+let remote = analysis.every_command().filter(|c| c.marks().contains(CommandMarks::REMOTE));
+let keyed = |command: Command| Some((command.id(), key(command, context.workspace()?)));
+let mover = analysis.every_command().find(may_move).map(|command| command.id());
+Self { keys: remote.filter_map(keyed).collect(), mover }
+}
+
+/// `None` if where the command goes is not known.
+pub fn key(&self, command: Command) -> Option<Cow<'_, str>> {
+if self.mover.is_some_and(|mover| mover < command.id()) {
+return None;
+}
+match self.keys.binary_search_by_key(&command.id(), |entry| entry.0) {
+Ok(found) => self.keys[found].1.as_deref().map(Cow::Borrowed),
+Err(_) => key(command, Workspace::nowhere()).map(Cow::Owned),
+}
+}
+
+pub fn all(&self) -> impl Iterator<Item = &str> {
+self.keys.iter().filter_map(|(_, key)| key.as_deref())
+}
+}
+
 fn key(command: Command, workspace: &Workspace) -> Option<String> {
     let mut keys = command.directories().map(|directory| {
         let real = workspace.real(directory)?;

@@ -127,9 +127,9 @@ impl Grant {
         let parts = Parts::new(verdict.analysis());
         let scopes = verdict.scopes(&parts);
         let (commands, needs_exact) = verdict.asking(scopes);
-        let mut grants: Vec<_> =
-            commands.filter_map(|c| exact.widened(verdict, scopes, c)).collect();
-        grants.dedup();
+        let mut grants: Vec<_> = commands.filter_map(|c| exact.widened(verdict, scopes, c)).collect();
+grants.sort_by(|a, b| (&a.key, &a.effects).cmp(&(&b.key, &b.effects)));
+grants.dedup();
         if verdict.decision() == Decision::Ask
             && (needs_exact || !suffice(&grants, verdict, context))
         {
@@ -259,7 +259,7 @@ fn suffice(grants: &[Grant], verdict: &Verdict, context: &Context) -> bool {
     let grants = Grants(grants.iter().cloned().map(Arc::new).collect());
     let context = context.clone().with_planning(false);
     let ruling = engine::decide(&Policy::new(Mode::Reads), verdict.analysis(), &context, &grants);
-    !ruling.needs_exact && !verdict.ruling.hides_secret
+    !ruling.needs_exact && !verdict.ruling.needs_exact
 }
 
 /// Remembered answers, in memory. A grant only relaxes an ask: never a deny, and never planning.

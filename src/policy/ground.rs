@@ -133,8 +133,7 @@ impl Verdict {
                 format!("no rule or grant allows {} in `ask` mode", command_text(analysis, *id))
             }
             Ground::Finding(index, problem) => {
-                let finding = analysis.every_finding().nth(*index as usize);
-                let message = finding.map_or_else(String::new, |finding| finding.message());
+let message = analysis.finding(*index).message();
                 problem
                     .map_or(message.clone(), |problem| format!("{message}, {}", problem.as_str()))
             }

@@ -39,7 +39,9 @@ impl Pattern {
             let text = spell(name, command.words().skip(1), false);
             let same =
                 |(&ours, &theirs): (&u8, &u8)| ours == theirs || (ours, theirs) == (STAR, b'*');
-            if self.bytes.len() == text.len() && self.bytes.iter().zip(&text).all(same) {
+            // `env *` is about what `env` runs, not about the secrets that it shows alone.
+let is_bare_prefix = self.open && !self.bytes.contains(&SEPARATOR);
+if !is_bare_prefix && self.bytes.len() == text.len() && self.bytes.iter().zip(&text).all(same) {
                 return Some(Fit::Spelled);
             }
             must_match(&self.bytes, self.open, false, &text).then_some(Fit::Wild)
@@ -106,7 +108,7 @@ impl Pattern {
                 head.chain(words[after_head..].iter().copied()).collect();
             best = best.max(plain.catches(program, &usual));
         }
-        if !understood {
+        if !understood && plain.bytes.contains(&SEPARATOR) {
             best = best.max(plain.catches_after_options(program, &words));
         }
         best
@@ -176,15 +178,9 @@ impl Bare<'_> {
             if !is_option && !awaits_value {
                 break;
             }
-            // An alias defined on the spot may stand for any subcommand.
-            if index == MAX_STARTS || word.text.to_ascii_lowercase().contains("alias.") {
-                let ours = self.bytes.split(|&byte| byte == SEPARATOR).next();
-                return best.max(if ours == Some(program.as_bytes()) {
-                    Match::Maybe
-                } else {
-                    best
-                });
-            }
+if index == MAX_STARTS {
+return best.max(Match::Maybe);
+}
             awaits_value = is_option && !word.text.contains('=');
             best = best.max(self.catches(program, &words[index + 1..]));
         }

@@ -61,7 +61,9 @@ pub(super) struct Part {
     /// The same, with that of the commands which its head names.
     pub joint_effects: Kinds,
     substitutes: bool,
-    pub children: u32,
+    children: u32,
+/// A range of the findings that holds its assignments.
+pub assignments: (u32, u32),
 }
 
 pub(super) struct Parts {
@@ -77,12 +79,16 @@ impl Parts {
         let mut parts: SmallVec<[Part; 16]> =
             smallvec![Part::default(); analysis.every_command().len()];
         let (mut kinds, mut marks) = (Kinds::default(), CommandMarks::empty());
-        for finding in analysis.every_finding() {
+        for (index, finding) in (0..).zip(analysis.every_finding()) {
             kinds.add(finding.kind());
             let Some(owner) = finding.owner() else { continue };
             let part = &mut parts[owner.id() as usize];
             part.substitutes |= finding.kind() == FindingKind::Substitution;
-            if !is_shape(finding) && !finding.marks().contains(FindingMarks::AROUND) {
+            if finding.kind() == FindingKind::Assignment {
+let (first, end) = part.assignments;
+part.assignments = (if end == 0 { index } else { first }, index + 1);
+}
+if !is_shape(finding) && !finding.marks().contains(FindingMarks::AROUND) {
                 part.effects.add(finding.kind());
                 part.joint_effects.add(finding.kind());
             }

@@ -1,6 +1,7 @@
 //! Objections to the paths that a command touches, whichever program does it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::engine::{Case, Remedy};
 use super::ground::Ground;
@@ -11,10 +12,10 @@ use super::places::Problem;
 use super::rules::{Rule, Subject};
 use super::spelling::Match;
 use super::{Decision, Mode};
-use crate::analysis::{FindingMarks, HOLE};
+use crate::analysis::{FindingMarks, HOLE, WordMarks};
 use crate::resolve::Place;
 use crate::sensitive::is_secret_path;
-use crate::{Access, Finding, FindingKind, PathUse};
+use crate::{Access, FindingKind, PathUse};
 
 impl<'a> Case<'a> {
     pub fn apply_path_rules(&mut self) {
@@ -45,7 +46,7 @@ impl<'a> Case<'a> {
     }
 
     /// The paths with no link followed, since a name that is forbidden may be a link's.
-    fn as_written(&self, path: PathUse<'_>) -> Vec<std::path::PathBuf> {
+    fn as_written(&self, path: PathUse<'_>) -> Vec<PathBuf> {
         let cwd = &self.places().workspace().cwd;
         let plain = path.candidates().filter(|text| !text.starts_with('~') && !text.contains(".."));
         plain.map(|text| cwd.join(&*text).components().collect()).collect()
@@ -57,7 +58,7 @@ impl<'a> Case<'a> {
     }
 
     /// An allow rule for the path, which must hold everything that it may name.
-    fn allowing_rule(&self, path: PathUse) -> Option<&'a std::sync::Arc<Rule>> {
+    fn allowing_rule(&self, path: PathUse) -> Option<&'a Arc<Rule>> {
         let rules = &self.policy.rules.index().for_paths;
         if rules.is_empty() || !self.relaxes {
             return None;
@@ -80,14 +81,15 @@ impl<'a> Case<'a> {
     }
 
     /// Whether a path rule allows this write, or the redirection that makes it.
-    pub fn path_rule_allows(&mut self, finding: Finding) -> bool {
+    pub fn path_rule_allows(&mut self, index: u32) -> bool {
         if self.policy.rules.all().is_empty() || self.policy.rules.index().for_paths.is_empty() {
             return false;
         }
-        // A redirection is only a shape: the write that it makes has a finding of its own.
+        let finding = self.analysis.finding(index);
+// A redirection is only a shape: the write that it makes has a finding next to it.
         let write = match finding.kind() {
             FindingKind::Write | FindingKind::Delete => Some(finding),
-            FindingKind::Redirection => self.analysis.every_finding().find(|other| {
+            FindingKind::Redirection => (index.saturating_sub(1)..(index + 2).min(self.analysis.every_finding().len() as u32)).map(|near| self.analysis.finding(near)).find(|other| {
                 other.marks().contains(FindingMarks::AROUND)
                     && other.kind() == FindingKind::Write
                     && finding.span().contains(&other.span().start)
@@ -115,15 +117,10 @@ impl<'a> Case<'a> {
                 continue;
             }
             if self.hides_secret(path) {
-                self.ruling.hides_secret = true;
-                self.object(Ground::SecretPath(index), None, Remedy::Exact(owner));
-            } else if confined && self.allowing_rule(path).is_none() {
-                let outside =
-                    path.candidates().find_map(|text| self.places().check_read(&text).err());
-                if let Some(problem) = outside {
-                    self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
-                }
-            }
+                
+                self.object(Ground::SecretPath(index), None, Remedy::Exact(owner));} else if let Some(problem) = self.outside_read(path, confined) {
+self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
+}
         }
         for command in self.analysis.every_command().filter(|_| confined) {
             let mut moved = command.directories().filter(|directory| !directory.is_empty());
@@ -137,7 +134,21 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn hides_secret(&self, path: PathUse) -> bool {
+    fn outside_read(&self, path: PathUse, confined: bool) -> Option<Problem> {
+let places = self.places();
+// What a build or a test reads may be the code that it runs.
+let is_code = self.mode == Mode::Auto && places.are_known() && path.owner().is_some_and(|owner| {
+self.parts.of(owner).effects.has(FindingKind::Execute) && !self.standing(owner).is_covered()
+});
+let problem = match (is_code, confined) {
+(true, _) => path.candidates().find_map(|text| places.check_inside(&text).err()),
+(_, true) => path.candidates().find_map(|text| places.check_read(&text).err()),
+_ => None,
+};
+problem.filter(|_| self.allowing_rule(path).is_none())
+}
+
+fn hides_secret(&self, path: PathUse) -> bool {
         let workspace = self.places().workspace();
         let listed = &self.policy.settings.secret_paths;
         let is_listed = |target: &Path| listed.iter().any(|found| found.matches(target, workspace));
@@ -152,20 +163,20 @@ impl<'a> Case<'a> {
                 return true;
             }
         }
-        // The analysis has judged the name, so only what a link leads to is new.
-        self.places().are_known()
-            && path.candidates().any(|text| {
-                workspace.real(&text).is_some_and(|real| {
-                    let shown = match real.strip_prefix(&workspace.home) {
-                        Ok(rest) => Path::new("~").join(rest),
-                        Err(_) => real.clone(),
-                    };
-                    real != workspace.cwd.join(&*text)
-                        && is_secret_path(&shown.to_string_lossy(), false)
-                        && !is_secret_path(&text, false)
-                })
-            })
-    }
+let is_secret = |real: &PathBuf| match real.strip_prefix(&workspace.home) {
+Ok(rest) => is_secret_path(&format!("~/{}", rest.display()), false),
+Err(_) => is_secret_path(&real.to_string_lossy(), false),
+};
+// The analysis has judged the text, so only what links and the directory make of it is new.
+let glob = path.marks().contains(WordMarks::GLOB);
+let leads_to_secret = |text: &str| {
+let mut targets = workspace.targets(text).unwrap_or_default();
+// A glob that merely passes over a secret in the project does not aim at it.
+targets.retain(|real| !glob || !matches!(workspace.place(real), Place::Inside(_)));
+targets.iter().any(is_secret) && !is_secret_path(text, glob)
+};
+self.places().are_known() && path.candidates().any(|text| leads_to_secret(&text))
+}
 }
 
 /// What may make a command read something other than its own words say.

@@ -89,7 +89,7 @@ impl<'a> Places<'a> {
         for candidate in path.candidates() {
             for target in self.targets_of(&candidate, path).ok_or(Problem::Unknown)? {
                 match self.workspace().place(&target) {
-                    Place::Inside(rest) if removes && rest.as_os_str().is_empty() => {
+                    Place::Inside(rest) | Place::Temporary(rest) if removes && rest.as_os_str().is_empty() => {
                         return Err(Problem::Sensitive);
                     }
                     Place::Inside(rest) => self.check_ordinary(&target, rest)?,
@@ -101,7 +101,8 @@ impl<'a> Places<'a> {
                 }
             }
             // A sensitive name may be a link to an ordinary one.
-            if !candidate.starts_with(['/', '~']) && is_sensitive(Path::new(&*candidate)) {
+            let written = candidate.rsplit("/worktrees/").next().unwrap_or_default();
+if !candidate.starts_with(['/', '~']) && is_sensitive(Path::new(written)) {
                 return Err(Problem::Sensitive);
             }
         }
@@ -109,7 +110,9 @@ impl<'a> Places<'a> {
     }
 
     fn check_ordinary(self, target: &Path, rest: &Path) -> Result<(), Problem> {
-        // Some harnesses keep worktrees below their own settings directory.
+        // The workspace itself may be a directory such as `~/.ssh`.
+let rest = target.strip_prefix(&self.workspace().home).unwrap_or(rest);
+// Some harnesses keep worktrees below their own settings directory.
         let in_worktree = || self.workspace().below_worktree(target);
         if is_sensitive(rest) && in_worktree().is_none_or(is_sensitive) {
             return Err(Problem::Sensitive);
@@ -118,7 +121,7 @@ impl<'a> Places<'a> {
     }
 
     /// Passes a path of an analysis that lies in the workspace.
-    fn check_inside(self, path: &str) -> Result<(), Problem> {
+    pub fn check_inside(self, path: &str) -> Result<(), Problem> {
         let workspace = self.workspace();
         let targets = workspace.targets(path).ok_or(Problem::Unknown)?;
         let inside = |target: &PathBuf| matches!(workspace.place(target), Place::Inside(_));
@@ -148,19 +151,12 @@ impl<'a> Places<'a> {
         self.check_inside(directory)
     }
 
-    /// Passes a command whose program, script and input files are the project's own.
-    pub fn check_code(self, analysis: &Analysis, command: Command) -> Result<(), Problem> {
-        if !self.are_known() {
-            return Ok(());
-        }
-        let named = command.words().filter(|word| word.usage == Usage::Head).skip(1);
-        for word in named.filter(|word| word.text.contains('/')) {
-            self.check_word(command, word.text)?;
-        }
-        let owned = |path: &PathUse| path.owner().is_some_and(|owner| owner.id() == command.id());
-        let mut read = analysis.every_path().filter(owned).filter(|p| p.access() == Access::Read);
-        read.try_for_each(|path| path.candidates().try_for_each(|path| self.check_inside(&path)))
-    }
+/// Passes a command unless it runs a script from outside the workspace.
+pub fn check_script(self, command: Command) -> Result<(), Problem> {
+let named = command.words().filter(|word| word.usage == Usage::Head).skip(1);
+let mut scripts = named.filter(|_| self.are_known());
+scripts.try_for_each(|word| self.check_word(command, word.text))
+}
 
     fn check_word(self, command: Command, word: &str) -> Result<(), Problem> {
         command.directories().try_for_each(|directory| self.check_inside(&join(directory, word)))

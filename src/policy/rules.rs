@@ -211,10 +211,6 @@ impl Rules {
             let words = command.words().skip(1).map(|word| word.text);
             let words = words.chain(command.head().split(' ').nth(1));
             let seconds = words.map(|word| word.split(' ').next().unwrap_or(word));
-            let aliased = seconds.clone().any(|word| word.contains('=') && word.contains('.'));
-            if aliased {
-                found.extend(keyed.iter().map(|entry| entry.2));
-            }
             for second in seconds.map(|word| hash(word.as_bytes())).chain([OPEN]) {
                 found.extend(run_of(keyed, second, |entry| entry.1).iter().map(|entry| entry.2));
             }

@@ -121,7 +121,7 @@ impl<'a> Scopes<'a> {
             return None;
         }
         if marks.contains(CommandMarks::REMOTE) {
-            return Some((ScopeKind::Git, self.git.key(self.analysis, command)?));
+            return Some((ScopeKind::Git, self.git.key(command)?));
         }
         // A program that only shares its name with the one approved is another program.
         let written = command.words().next()?.text;

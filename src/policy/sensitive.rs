@@ -1,12 +1,13 @@
 //! Files that decide what runs later, and those that hold the policy itself.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use super::Context;
 use super::places::Places;
 use crate::analysis::{CommandMarks, Usage};
 use crate::resolve::name_pattern;
-use crate::{Access, Analysis, Command, FindingKind, PathUse};
+use crate::{Access, Analysis, Command, Finding, FindingKind, PathUse};
 
 /// The name of a project's configuration file.
 pub(crate) const PROJECT_FILE: &str = ".classify.toml";
@@ -72,10 +73,13 @@ const POLICY_FILES: &[&str] = &[
 /// The same files, below a directory that is not known.
 const POLICY_TAILS: &[&str] = &["classify/config.toml", "classify/grants", "classify/trusted"];
 
+/// Commands that name a file without changing it.
+const RECORDING_HEADS: &[&str] = &["git add", "git commit"];
+
 /// Whether a path, relative to the workspace, is or may be sensitive configuration.
 pub(super) fn is_sensitive(path: &Path) -> bool {
     let path = path.to_string_lossy().to_ascii_lowercase();
-    path.contains(".github/hooks")
+    path.contains(".github/hooks") || path.trim_end_matches('/').ends_with(".github")
         || path.split('/').any(|name| {
             let pattern = name.starts_with('.').then(|| name_pattern(name)).flatten();
             SENSITIVE_NAMES.iter().any(|&known| {
@@ -84,57 +88,73 @@ pub(super) fn is_sensitive(path: &Path) -> bool {
         })
 }
 
+/// The real paths of the policy's files, each with the directory from which upwards a change is no
+/// longer aimed at it.
+pub(super) type PolicyFiles = Vec<(PathBuf, PathBuf)>;
+
 /// Whether the command may change our own rules or grants.
 pub(super) fn changes_policy(analysis: &Analysis, context: &Context) -> bool {
-    let mut changed = analysis.every_path().filter(|path| path.access() != Access::Read).peekable();
-    let through_path = changed.peek().is_some() && {
-        let files = policy_files(context);
-        changed.any(|path| reaches(path, &files, Places::new(context)))
-    };
-    through_path || analysis.every_command().any(is_our_editor) || hands_over_policy(analysis)
+let mut changed = analysis.every_path().filter(|path| path.access() != Access::Read);
+changed.any(|path| reaches(path, context))
+|| analysis.every_command().any(is_our_editor)
+|| hands_over_policy(analysis, context)
 }
 
-/// The real paths, each with the directory above which a change is no longer aimed at it.
-fn policy_files(context: &Context) -> Vec<(PathBuf, &Path)> {
-    let workspace = Places::new(context).workspace();
-    let bases = workspace.roots.iter().take(1).chain([&workspace.home]);
-    let usual =
-        bases.flat_map(|base| POLICY_FILES.iter().map(move |file| (&**base, file.as_ref())));
-    let given = context.policy_files.iter().filter_map(|file| Some((file.parent()?, &**file)));
-    let real = |(base, file)| Some((workspace.real_from(base, file)?, base));
-    usual.chain(given).filter_map(real).collect()
+fn policy_files(context: &Context) -> &PolicyFiles {
+context.resolved_policy_files.get_or_init(|| {
+let workspace = Places::new(context).workspace();
+let bases = workspace.roots.iter().take(1).chain([&workspace.home]);
+let usual = bases.flat_map(|base| POLICY_FILES.iter().map(move |file| (&**base, file.as_ref())));
+let given = context.policy_files.iter().filter_map(|file| Some((file.parent()?, &**file)));
+let real = |(base, file)| Some((workspace.real_from(base, file)?, base.to_path_buf()));
+usual.chain(given).filter_map(real).collect()
+})
 }
 
-fn reaches(path: PathUse, files: &[(PathBuf, &Path)], places: Places) -> bool {
-    let only_creates = path.owner().is_some_and(|owner| owner.program() == "mkdir");
-    let hits = |target: &PathBuf| {
-        files.iter().any(|(file, base)| {
-            let holds = file.starts_with(target) && target.starts_with(base) && target != base;
-            target.starts_with(file) || (holds && !only_creates)
-        })
-    };
-    path.candidates().any(|candidate| mentions_policy(&candidate))
-        || places.targets(path).is_some_and(|targets| targets.iter().any(hits))
+/// Whether a real path is one of the policy's files, or with `or_above`, a directory near one.
+fn is_policy(target: &Path, or_above: bool, context: &Context) -> bool {
+policy_files(context).iter().any(|(file, base)| {
+target.starts_with(file) || or_above && file.starts_with(target) && target.starts_with(base) && target != base
+})
+}
+
+fn reaches(path: PathUse, context: &Context) -> bool {
+let only_creates = path.owner().is_some_and(|owner| owner.program() == "mkdir");
+let hits = |target: &PathBuf| is_policy(target, !only_creates, context);
+path.candidates().any(|candidate| mentions_policy(&candidate))
+|| Places::new(context).targets(path).is_some_and(|targets| targets.iter().any(hits))
 }
 
 fn mentions_policy(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    POLICY_FILES.iter().chain(POLICY_TAILS).any(|file| text.contains(file))
+let holds = |file: &&str| {
+let starts = memchr::memchr_iter(file.as_bytes()[0], text.as_bytes());
+let mut candidates = starts.filter_map(|at| text.get(at..at + file.len()));
+candidates.any(|candidate| candidate.eq_ignore_ascii_case(file))
+};
+text.contains(['.', '/']) && POLICY_FILES.iter().chain(POLICY_TAILS).any(holds)
 }
 
-/// Whether code that we cannot look into is given the name of a policy file.
-fn hands_over_policy(analysis: &Analysis) -> bool {
-    let opaque = [FindingKind::UnknownCommand, FindingKind::UnknownOption, FindingKind::Execute];
-    analysis.every_finding().any(|finding| opaque.contains(&finding.kind()))
-        && mentions_policy(analysis.text())
-        && analysis.every_finding().filter(|finding| opaque.contains(&finding.kind())).any(
-            |found| {
-                found.owner().is_none_or(|command| {
-                    command.marks().contains(CommandMarks::INLINE)
-                        || command.words().any(|word| mentions_policy(word.text))
-                })
-            },
-        )
+/// Whether a command whose changes we cannot follow is given a policy file, or works beside one.
+fn hands_over_policy(analysis: &Analysis, context: &Context) -> bool {
+use FindingKind::{Delete, Execute, UnknownCommand, UnknownOption, Write};
+let is_opaque = |finding: &Finding| match finding.kind() {
+UnknownCommand | UnknownOption | Execute => true,
+Write | Delete => finding.path().is_none(),
+_ => false,
+};
+let places = Places::new(context);
+let is_beside = |directory: &str| {
+let real = || places.workspace().real(directory);
+!directory.is_empty() && real().is_some_and(|real| is_policy(&real, true, context))
+};
+let in_text = LazyCell::new(|| mentions_policy(analysis.text()));
+let mut last = None;
+let owners = analysis.every_finding().filter(is_opaque).filter_map(|finding| finding.owner());
+owners.filter(|owner| last.replace(owner.id()) != Some(owner.id())).any(|command| {
+command.marks().contains(CommandMarks::INLINE) && *in_text
+|| command.words().any(|word| mentions_policy(word.text)) && !RECORDING_HEADS.contains(&command.head())
+|| command.directories().any(is_beside)
+})
 }
 
 /// Whether this is one of our own subcommands that edit rules, grants or hooks.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::engine::Case;
-use super::matching::Fit;
+use super::matching::{Fit, is_hole};
 use super::parts::Kinds;
 use super::pattern::Pattern;
 use super::rules::{Rule, Subject};
@@ -14,8 +14,7 @@ use crate::{Command, FindingKind};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Standing<'a> {
-    /// The deny or ask rule that holds.
-    pub restriction: Option<(&'a Arc<Rule>, Match)>,
+    
     /// The allow rule that fits best.
     pub rule: Option<(&'a Arc<Rule>, Fit)>,
     pub grant: Option<&'a Arc<Grant>>,
@@ -50,7 +49,7 @@ impl<'a> Case<'a> {
                 self.inherit(command, &mut standing);
             }
             if standing.is_covered()
-                || standing.restriction.is_some()
+                
                 || standing.near_grant.is_some()
             {
                 self.standings.resize(count, Standing::default());
@@ -72,7 +71,8 @@ impl<'a> Case<'a> {
         self.standings.get(command.id() as usize).copied().unwrap_or_default()
     }
 
-    fn rules_for(&self, command: Command) -> Standing<'a> {
+    /// Notes the deny and ask rules that may hold, and gives the best allow rule.
+fn rules_for(&mut self, command: Command) -> Standing<'a> {
         let mut standing = Standing::default();
         let mut order_settled = false;
         for rule in self.policy.rules.candidates(command) {
@@ -98,10 +98,9 @@ impl<'a> Case<'a> {
             }
             let found = self.catches(rule, pattern, command);
             order_settled |= rule.ordered && found == Match::Yes;
-            let strictest = standing.restriction.map(|(rule, found)| (rule.decision, found));
-            if found != Match::No && self.heeds(rule) && Some((rule.decision, found)) > strictest {
-                standing.restriction = Some((rule, found));
-            }
+if found != Match::No {
+self.restrictions.push((command.id(), rule, found));
+}
         }
         standing
     }
@@ -134,9 +133,8 @@ impl<'a> Case<'a> {
     /// The leading assignments, as written.
     fn assignments(&self, command: Command) -> impl Iterator<Item = &'a str> {
         let (analysis, id) = (self.analysis, command.id());
-        analysis
-            .every_finding()
-            .filter(|finding| finding.kind() == FindingKind::Assignment)
+        let (first, end) = self.parts.of(command).assignments;
+(first..end).map(|index| analysis.finding(index)).filter(|finding| finding.kind() == FindingKind::Assignment)
             .filter(move |finding| finding.owner().is_some_and(|owner| owner.id() == id))
             .filter_map(|finding| analysis.text().get(finding.span()))
     }
@@ -175,8 +173,11 @@ impl<'a> Case<'a> {
         let named =
             outer.pattern().is_some_and(|rule| rule.words().skip(1).any(|w| Some(w) == name));
         if (in_head || named || outer.fit() == Some(Fit::Spelled)) && outer.fit() > standing.fit() {
-            standing.rule = outer.rule;
-        }
+// A prefix does not spell out what `xargs` or `find` will add.
+let is_filled_in = outer.pattern().is_some_and(|rule| rule.open) && command.words().any(|word| is_hole(&word));
+let fit = |fit| if is_filled_in && fit == Fit::Spelled { Fit::Wild } else { fit };
+standing.rule = outer.rule.map(|(rule, outer)| (rule, fit(outer)));
+}
         if in_head {
             standing.grant = standing.grant.or(outer.grant);
         }

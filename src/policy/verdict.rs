@@ -129,7 +129,7 @@ impl Verdict {
     /// The finding that the reason is about, if it is about one.
     pub(crate) fn cause(&self) -> Option<Finding<'_>> {
         match self.ruling.ground {
-            Ground::Finding(index, _) => self.analysis.every_finding().nth(index as usize),
+            Ground::Finding(index, _) => Some(self.analysis.finding(index)),
             _ => None,
         }
     }

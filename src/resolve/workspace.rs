@@ -139,9 +139,9 @@ impl Workspace {
             let root = self.real_from(&self.cwd, root).filter(|root| root.parent().is_some())?;
             let rest = real.strip_prefix(&root).ok()?;
             // A tree that holds the home directory or the project is not scratch space.
-            let tree = root.join(rest.components().next()?);
+            let tree = rest.components().next().map(|name| root.join(name));
             let mut kept = self.roots.iter().chain([&self.home]);
-            (root != self.home && !kept.any(|kept| kept.starts_with(&tree))).then_some(rest)
+            (root != self.home && !kept.any(|kept| tree.as_ref().is_some_and(|tree| kept.starts_with(tree)))).then_some(rest)
         })
     }
 }

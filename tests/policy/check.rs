@@ -7,7 +7,8 @@ use crate::world::World;
 #[test]
 fn the_exit_status_is_the_decision() {
     let world = World::with_config("deny = ['make']");
-    let statuses = ["ls", "frob", "make", ""].map(|command| world.run("check --", &[command]).status);
+    let statuses =
+        ["ls", "frob", "make", ""].map(|command| world.run("check --", &[command]).status);
     assert_eq!(statuses, [0, 1, 3, 1]);
     world.fail("check --mode fast ls", &[], "unknown mode `fast`");
     world.fail("", &["ls -l"], "classify check -- 'COMMAND'");
@@ -19,7 +20,10 @@ fn the_command_may_come_on_standard_input() {
     for (text, status) in [(&b"ls -l\n"[..], 0), (b"ls \xff", 1), (b"ls\0x", 1)] {
         std::fs::write(world.path("input"), text).unwrap();
         let input = File::open(world.path("input")).unwrap();
-        assert_eq!(world.command("check", &[]).stdin(input).output().unwrap().status.code(), Some(status));
+        assert_eq!(
+            world.command("check", &[]).stdin(input).output().unwrap().status.code(),
+            Some(status)
+        );
     }
 }
 

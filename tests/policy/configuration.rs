@@ -27,7 +27,10 @@ fn a_project_only_tightens_until_it_is_trusted() {
     let text = "version = 1\nmode = 'auto'\nallow = ['frob']\ndeny = ['ls']\nworkspaces = ['/opt']
         allow_network_reads = true\n[commands.mine]\nexamples.read = ['mine']\n";
     let table = |decision: &str| {
-        ["make", "frob", "touch /opt/x", "gh pr view", "mine"].map(|command| format!("{decision} {command}\n")).concat() + "deny ls"
+        ["make", "frob", "touch /opt/x", "gh pr view", "mine"]
+            .map(|command| format!("{decision} {command}\n"))
+            .concat()
+            + "deny ls"
     };
     world.write(PROJECT, text);
     world.expect("", &table("ask"));
@@ -55,7 +58,8 @@ fn an_untrusted_project_chooses_no_profile_or_reviewer() {
 
 #[test]
 fn the_user_describes_their_own_programs() {
-    let world = World::with_config("[commands.frob]\noptions = ['-o <write>']\nexamples.read = ['frob']");
+    let world =
+        World::with_config("[commands.frob]\noptions = ['-o <write>']\nexamples.read = ['frob']");
     world.write("home/.config/classify/catalog/mine.toml", "[mine]\nexamples.read = ['mine']");
     world.expect("", "allow frob | mine \n ask frob -o x \n ask frob -z \n ask mine > x");
 }
@@ -67,12 +71,42 @@ fn a_broken_file_is_named_with_its_line_and_allows_nothing() {
         (CONFIG, "kin", "version = 1\ndney = ['ls']", "config.toml:2: unknown field `dney`"),
         (CONFIG, "kin", "future = 1\nversion = 2", "config.toml:2: version 2 is not supported"),
         (CONFIG, "kin", "\nmode = 'fast'", "config.toml:2: unknown mode `fast`"),
-        (PROJECT, "kin", "deny = [\n'Bash(ls']", ".classify.toml:2: the rule `Bash(ls` does not end"),
-        (PROJECT, "kin", "\n[[rules]]\ndecision = 'deny'", ".classify.toml:2: a rule needs exactly one"),
-        ("project/.claude/settings.json", "kin", "{\"permissions\":\n{\"deny\": 1}}", "settings.json:2: invalid type"),
-        ("home/.kisuke/permissions.json", "kisuke", "{\"deny\": [\n\"Bash()\"]}", "permissions.json:2: the rule"),
-        ("home/.fx/settings.json", "fx", "{\"permission\":\n\"never\"}", "settings.json:2: unknown decision"),
-        ("home/.kimi-code/config.toml", "kimi", "[[permission.rules]]\ndecision = 'no'", "config.toml:2: unknown variant"),
+        (
+            PROJECT,
+            "kin",
+            "deny = [\n'Bash(ls']",
+            ".classify.toml:2: the rule `Bash(ls` does not end",
+        ),
+        (
+            PROJECT,
+            "kin",
+            "\n[[rules]]\ndecision = 'deny'",
+            ".classify.toml:2: a rule needs exactly one",
+        ),
+        (
+            "project/.claude/settings.json",
+            "kin",
+            "{\"permissions\":\n{\"deny\": 1}}",
+            "settings.json:2: invalid type",
+        ),
+        (
+            "home/.kisuke/permissions.json",
+            "kisuke",
+            "{\"deny\": [\n\"Bash()\"]}",
+            "permissions.json:2: the rule",
+        ),
+        (
+            "home/.fx/settings.json",
+            "fx",
+            "{\"permission\":\n\"never\"}",
+            "settings.json:2: unknown decision",
+        ),
+        (
+            "home/.kimi-code/config.toml",
+            "kimi",
+            "[[permission.rules]]\ndecision = 'no'",
+            "config.toml:2: unknown variant",
+        ),
         ("project/.classify.toml/x", "kin", "", "not a regular file"),
     ] {
         let world = World::new();
@@ -86,6 +120,9 @@ fn a_broken_file_is_named_with_its_line_and_allows_nothing() {
 fn files_saved_on_windows_load() {
     let world = World::new();
     world.write(CONFIG, "\u{feff}version = 1\r\ndeny = ['ls']\r\n");
-    world.write("home/.claude/settings.json", "\u{feff}{\"permissions\":\r\n{\"deny\": [\"Bash(wc)\"]}}\r\n");
+    world.write(
+        "home/.claude/settings.json",
+        "\u{feff}{\"permissions\":\r\n{\"deny\": [\"Bash(wc)\"]}}\r\n",
+    );
     world.expect("", "deny ls \n deny wc \n allow pwd");
 }

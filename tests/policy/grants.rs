@@ -22,10 +22,21 @@ fn each_command_has_a_scope() {
     ] {
         assert_eq!(world.verdict("", command)["scope"], json!({"kind": "head", "key": head}));
     }
-    for command in ["ls | wc", "ls > x", "A=1 ls", "ls $(pwd)", "rm -rf x", "cat .env", "python -c 1", "bash -c ls"] {
+    for command in [
+        "ls | wc",
+        "ls > x",
+        "A=1 ls",
+        "ls $(pwd)",
+        "rm -rf x",
+        "cat .env",
+        "python -c 1",
+        "bash -c ls",
+    ] {
         assert_eq!(world.verdict("", command)["scope"], json!({"kind": "exact", "key": command}));
     }
-    for command in ["git push -f", "ls; git push --force-with-lease", "git push origin +main", "ls '"] {
+    for command in
+        ["git push -f", "ls; git push --force-with-lease", "git push origin +main", "ls '"]
+    {
         assert_eq!(world.verdict("", command)["scope"]["kind"], "none", "{command}");
         world.fail("grants add", &[command], "no grant can cover");
     }
@@ -38,8 +49,15 @@ fn suggestions_hold_the_parts_that_ask() {
     let heads = json!([{"kind": "head", "key": "go test"}, {"kind": "head", "key": "npx jest"}]);
     assert_eq!(world.verdict("", command)["suggestions"], heads);
     assert_eq!(world.verdict("", "ls")["suggestions"], json!([]));
-    assert_eq!(world.verdict("", "ls > x")["suggestions"], json!([{"kind": "exact", "key": "ls > x"}]));
-    world.grant("--suggested", command);
+    assert_eq!(
+        world.verdict("", "ls > x")["suggestions"],
+        json!([{"kind": "exact", "key": "ls > x"}])
+    );
+    let commit = "(git commit -m \"$(cat <<EOF\nFix\nEOF\n)\") 2>&1";
+for mode in ["--mode ask", "--mode strict"] {
+assert_eq!(world.verdict(mode, commit)["suggestions"], json!([{"kind": "head", "key": "git commit"}]));
+}
+world.grant("--suggested", command);
     world.expect("", &format!("allow {command} \n allow go test -v . \n ask go build"));
 }
 
@@ -65,13 +83,24 @@ fn a_head_grant_covers_no_more_than_was_approved() {
         ask npm install"#,
     );
     assert!(world.reason("", "rm ~/x").ends_with("the grant `rm` does not cover that"));
-    assert_eq!(world.verdict("", "npm test")["decided_by"], json!({"kind": "grant", "id": "npm test"}));
+    assert_eq!(
+        world.verdict("", "npm test")["decided_by"],
+        json!({"kind": "grant", "id": "npm test"})
+    );
 }
 
 #[test]
 fn what_was_approved_is_allowed() {
     let world = World::new();
-    for command in ["touch ~/x", "git -C .. status", "rm -rf build", "cat .env", "$X", "npm test $X", "xargs rm"] {
+    for command in [
+        "touch ~/x",
+        "git -C .. status",
+        "rm -rf build",
+        "cat .env",
+        "$X",
+        "npm test $X",
+        "xargs rm",
+    ] {
         world.grant("", command);
         world.expect("", &format!("allow {command}"));
     }
@@ -93,7 +122,7 @@ fn a_grant_belongs_to_its_session_or_project() {
 
 #[test]
 fn a_grant_answers_only_the_ask_rules_that_were_shown() {
-    let world = World::with_config("ask = ['git commit --amend', 'make']");
+    let world = World::with_config("ask = ['git commit', 'git commit --amend', 'make']");
     world.grant("", "git commit -m x");
     world.grant("", "make all");
     world.expect("", "allow git commit -m y \n ask git commit --amend \n allow make all");

@@ -16,7 +16,8 @@ fn judge(policy: &Policy, command: &str, context: &Context, grants: &Grants) -> 
 fn a_grant_or_a_mode_change_releases_waiting_requests() {
     let mut policy = Policy::for_profile("kisuke").unwrap();
     let (context, mut grants) = (Context::new().with_session("s"), Grants::new());
-    let waiting = ["npm test", "ls", "npm test 2>&1", "make", "make", "frob"].map(|command| judge(&policy, command, &context, &grants));
+    let waiting = ["npm test", "ls", "npm test 2>&1", "make", "make", "frob"]
+        .map(|command| judge(&policy, command, &context, &grants));
     grants.add(Grant::new(&waiting[0], &context, Lifetime::Session).unwrap());
     grants.add(Grant::new(&waiting[3], &context, Lifetime::Once).unwrap());
     assert_eq!(policy.released(&waiting, &context, &grants), [0, 2, 3]);
@@ -28,10 +29,15 @@ fn a_grant_or_a_mode_change_releases_waiting_requests() {
 
 #[test]
 fn a_policy_is_built_from_text() {
-    let policy = Policy::from_toml("version = 1\nmode = 'auto'\ndeny = ['make']\nworkspaces = ['/b']").unwrap();
+    let policy =
+        Policy::from_toml("version = 1\nmode = 'auto'\ndeny = ['make']\nworkspaces = ['/b']")
+            .unwrap();
     let context = Context::new().with_cwd("/a").with_resolver(Arc::new(Container));
     let decide = |command| judge(&policy, command, &context, &Grants::new()).decision();
-    assert_eq!(["make", "touch /b/x y", "touch link"].map(decide), [Decision::Deny, Decision::Allow, Decision::Ask]);
+    assert_eq!(
+        ["make", "touch /b/x y", "touch link"].map(decide),
+        [Decision::Deny, Decision::Allow, Decision::Ask]
+    );
     let error = Policy::from_toml("\nallow = 1").unwrap_err().to_string();
     assert!(error.starts_with("line 2: "), "{error}");
 }
@@ -55,8 +61,13 @@ impl Resolver for Container {
 
 #[test]
 fn without_a_place_only_a_written_paths_text_is_checked() {
-    let decide = |command| judge(&Policy::new(Mode::Auto), command, &Context::new(), &Grants::new()).decision();
-    assert_eq!(["cd /x && git status && cargo test", "touch a /tmp/b"].map(decide), [Decision::Allow; 2]);
+    let decide = |command| {
+        judge(&Policy::new(Mode::Auto), command, &Context::new(), &Grants::new()).decision()
+    };
+    assert_eq!(
+        ["cd /x && git status && cargo test", "touch a /tmp/b"].map(decide),
+        [Decision::Allow; 2]
+    );
     assert_eq!(["touch /etc/x", "touch ~/x", "touch ../x"].map(decide), [Decision::Ask; 3]);
 }
 
@@ -67,13 +78,26 @@ fn an_unknown_word_never_slips_past_a_deny_rule() {
     let mut random = fastrand::Rng::with_seed(5);
     let mut passed = 0;
     for _ in 0..3000 {
-        let mut words = |most| (0..random.usize(0..=most)).map(|_| WORDS[random.usize(..WORDS.len())]).collect::<Vec<_>>().join(" ");
+        let mut words = |most| {
+            (0..random.usize(0..=most))
+                .map(|_| WORDS[random.usize(..WORDS.len())])
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         let (pattern, before, value, after) = (words(2), words(2), words(2), words(1));
         let ending = ["", "*", ":*", " * b"][random.usize(..4)];
         let mut policy = Policy::new(Mode::Full);
         let rule = format!("Bash(frob {pattern}{ending})");
         policy.add_rule(Decision::Deny, &rule).unwrap();
-        let decide = |middle: &str| judge(&policy, &format!("frob {before} {middle} {after}"), &Context::new(), &Grants::new()).decision();
+        let decide = |middle: &str| {
+            judge(
+                &policy,
+                &format!("frob {before} {middle} {after}"),
+                &Context::new(),
+                &Grants::new(),
+            )
+            .decision()
+        };
         if decide("$X") == Decision::Allow {
             passed += 1;
             assert_eq!(decide(&value), Decision::Allow, "{rule}: frob {before} [{value}] {after}");

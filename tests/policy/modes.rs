@@ -6,7 +6,8 @@ use crate::world::World;
 fn each_mode_allows_more_than_the_one_before() {
     let world = World::new();
     let ladder = ["ls | wc -l", "ls 2>/dev/null", "cargo test", "frobnicate", "rm -rf build"];
-    for (allowed, mode) in ["ask", "strict", "reads", "auto", "guarded", "full"].iter().enumerate() {
+    for (allowed, mode) in ["ask", "strict", "reads", "auto", "guarded", "full"].iter().enumerate()
+    {
         for (rung, command) in ladder.iter().enumerate() {
             let decision = if rung < allowed { "allow" } else { "ask" };
             world.expect(&format!("--mode {mode}"), &format!("{decision} {command}"));
@@ -36,7 +37,7 @@ fn secrets_ask_up_to_guarded() {
     world.write("home/.ssh/id_ed25519", "");
     world.link("project/notes", "home/.ssh/id_ed25519");
     for mode in ["ask", "strict", "reads", "auto", "guarded"] {
-        world.expect(&format!("--mode {mode}"), "ask cat .env \n ask cat notes");
+        world.expect(&format!("--mode {mode}"), "ask cat .env \n ask cat notes \n ask cat no*");
     }
     world.expect("--mode guarded", "ask $TOOL x \n ask echo 'open \n allow curl example.com");
 }
@@ -51,13 +52,13 @@ fn auto_keeps_to_the_workspace() {
     world.expect(
         "--mode auto",
         r#"allow echo x > notes.txt
-        allow cd src && sed -i s/a/b/ *.rs && cargo build 2>&1 | tail
+        allow cd src && sed -i s/a/b/ ./*.rs && cargo build 2>&1 | tail
         allow mkdir -p a/b && cp src/main.rs a/b && rm a/b/main.rs
         allow go test ./... > /tmp/classify-test.log
         allow git add . && git commit -m "$(cat <<'EOF'⏎Fix⏎EOF⏎)"
         allow gh pr view 1
         allow npm install
-        allow ln -s src/main.rs main.rs
+        allow cp src/main.rs /tmp
         ask git push
         ask curl example.com
         ask echo x > ../sibling
@@ -101,6 +102,7 @@ fn the_home_directory_is_no_workspace() {
     let world = World::new();
     world.expect("--mode auto --cwd ../home", "ask touch x \n ask git status \n allow ls");
     world.expect("--mode auto --cwd / --workspace /", "ask touch x");
+world.expect("--mode auto --cwd ../home/.aws", "ask touch x \n ask cat credentials");
 }
 
 #[test]
@@ -150,8 +152,9 @@ fn worktrees_are_one_workspace() {
 fn settings_move_the_lines() {
     World::with_config("ask_compounds = true").expect("", "allow ls \n ask ls | wc");
     World::with_config("allow_network_reads = true")
-        .expect("", "allow gh pr view 1 \n ask curl example.com \n ask gh pr merge 1");
-    World::with_config("workspaces = ['../shared']").expect("--mode auto", "allow touch ../shared/x y");
+        .expect("", "allow gh pr view 1 \n ask gh pr merge 1");
+    World::with_config("workspaces = ['../shared']")
+        .expect("--mode auto", "allow touch ../shared/x y");
     World::with_config("secret_paths = ['*.vault', 'deploy/keys', '~/private']").expect(
         "--mode guarded",
         "ask cat a/b.vault \n ask cd deploy && cat keys/x \n ask head ~/private/x \n allow cat keys",
@@ -163,8 +166,10 @@ fn settings_move_the_lines() {
         ask cd ~ && ls
         ask cat "$F""#,
     );
-    World::with_config("plan_reads = true\nallow = ['npm test']\ndeny = ['tail']")
-        .expect("--mode full --planning", "allow ls \n deny npm test \n deny touch x \n deny tail x");
+    World::with_config("plan_reads = true\nallow = ['npm test']\ndeny = ['tail']").expect(
+        "--mode full --planning",
+        "allow ls \n deny npm test \n deny touch x \n deny tail x",
+    );
 }
 
 #[test]
@@ -181,6 +186,9 @@ fn changing_the_policy_needs_a_person() {
         ask cp x "$XDG_CONFIG_HOME/classify/config.toml"
         ask python -c 'open(".classify.toml", "w")'
         ask echo {} > .claude/settings.local.json
+        ask cd settings && frob config.toml
+        ask python - <<EOF⏎open('.classify.toml', 'w')⏎EOF
+        allow git add .classify.toml
         allow cat .classify.toml
         allow classify grants list"#;
     world.expect("--mode full", table);

@@ -16,13 +16,17 @@ fn assert_modes(profile: &str, default: &str, names: &[(&str, &str)]) {
     let world = World::new();
     assert_eq!(world.json(&format!("rules --profile {profile}"))["mode"], default);
     for (theirs, ours) in names {
-        assert_eq!(world.json(&format!("rules --profile {profile} --mode {theirs}"))["mode"], *ours);
+        assert_eq!(
+            world.json(&format!("rules --profile {profile} --mode {theirs}"))["mode"],
+            *ours
+        );
     }
     world.fail(&format!("check --profile {profile} --mode nonsense ls"), &[], names[0].0);
 }
 
 fn hook_decision(world: &World, flags: &str, event: &str) -> Value {
-    let mut hook = world.command(flags, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut hook =
+        world.command(flags, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     hook.stdin.take().unwrap().write_all(event.as_bytes()).unwrap();
     let output = hook.wait_with_output().unwrap();
     assert!(output.status.success());
@@ -43,7 +47,10 @@ fn kin_runs_everything_or_only_simple_reads() {
     assert_modes("kin", "full", &[("auto", "full"), ("strict", "strict")]);
     let world = World::new();
     world.expect("--profile kin", "allow rm -rf build");
-    world.expect(KIN_STRICT, "allow ls -l \n ask ls $(pwd) \n ask ls > x \n ask A=1 ls \n ask sort --frob");
+    world.expect(
+        KIN_STRICT,
+        "allow ls -l \n ask ls $(pwd) \n ask ls > x \n ask A=1 ls \n ask sort --frob",
+    );
 }
 
 #[test]
@@ -121,13 +128,19 @@ fn kin_git_grants_bind_where_things_go() {
         ask gh pr create --base=release --title a --body b
         ask gh pr create --base main --repo a/b --title a --body b",
     );
-    world.expect("--mode auto --session s", "allow git add x && git push \n ask git switch topic && git push");
+    world.expect(
+        "--mode auto --session s",
+        "allow git add x && git push \n ask git switch topic && git push",
+    );
     world.expect(&format!("{flags} --cwd ../other"), "ask git push origin main");
     world.expect("--profile kin", "allow git push \n ask git push --force-with-lease");
     world.write("project/.git/config", "[branch \"main\"]\n\tremote = fork\n");
     world.expect(&flags, "ask git push");
     world.switch_to("topic");
-    world.expect(&flags, "ask git push \n ask git add . && git push \n ask gh pr create -B main -t a -b b");
+    world.expect(
+        &flags,
+        "ask git push \n ask git add . && git push \n ask gh pr create -B main -t a -b b",
+    );
 }
 
 #[test]
@@ -151,7 +164,13 @@ fn kin_lists_and_revokes_grants() {
     world.grant("--cwd ../gone", "cargo build");
     std::fs::remove_dir_all(world.path("gone")).unwrap();
     world.grant("", "make");
-    world.write(STORE, &(world.read(STORE).replace(r#"1,"grant":{"decision":"allow","kind":"head","key":"make"#, r#"2,"grant":{"decision":"allow","kind":"head","key":"make"#) + "{torn\n"));
+    world.write(
+        STORE,
+        &(world.read(STORE).replace(
+            r#"1,"grant":{"decision":"allow","kind":"head","key":"make"#,
+            r#"2,"grant":{"decision":"allow","kind":"head","key":"make"#,
+        ) + "{torn\n"),
+    );
     world.grant("", "npm test");
     world.grant("", "go test");
     let rows = world.json("grants list");
@@ -179,7 +198,10 @@ fn kimi_reads_its_mode_and_guard() {
     let mut world = World::new();
     world.write(KIMI_FILE, "default_permission_mode = 'yolo'\n[providers.x]\nkey = 1");
     world.expect("--profile kimi", "allow make \n ask rm -rf x");
-    world.write(KIMI_FILE, "default_permission_mode = 'yolo'\n[permission]\ndangerous_command_guard = false");
+    world.write(
+        KIMI_FILE,
+        "default_permission_mode = 'yolo'\n[permission]\ndangerous_command_guard = false",
+    );
     world.expect("--profile kimi", "allow rm -rf x \n ask cat .env");
     world.write(KIMI_FILE, "default_permission_mode = 'yolo'");
     world.set("KIMI_CODE_DANGEROUS_COMMAND_GUARD", "false");
@@ -214,7 +236,11 @@ fn kimi_hook_blocks_and_never_fails() {
 
 #[test]
 fn fx_auto_runs_routine_work() {
-    assert_modes("fx", "auto", &[("ask", "ask"), ("auto", "auto"), ("full-access", "full"), ("yolo", "full")]);
+    assert_modes(
+        "fx",
+        "auto",
+        &[("ask", "ask"), ("auto", "auto"), ("full-access", "full"), ("yolo", "full")],
+    );
     World::new().expect(
         "--profile fx",
         "allow git status \n allow npm install \n allow npm test \n allow cargo build \n allow npm run dev
@@ -235,30 +261,45 @@ fn fx_reads_its_mode() {
 #[test]
 fn fx_takes_the_last_matching_rule_and_the_workspaces_first() {
     let world = World::new();
-    let global = json!({"*": "ask", "edit": "deny", "bash": {"git *": "allow", "git push *": "deny"}});
+    let global =
+        json!({"*": "ask", "edit": "deny", "bash": {"git *": "allow", "git push *": "deny"}});
     world.write(FX_FILE, &json!({"permission": global}).to_string());
     world.write("project/.fx.json", r#"{"permission": {"bash": "allow"}}"#);
     world.succeed("trust", &[]);
-    world.expect("--profile fx", "allow git stash \n allow timeout 5 git log \n deny git push origin \n ask ls");
+    world.expect(
+        "--profile fx",
+        "allow git stash \n allow timeout 5 git log \n deny git push origin \n ask ls",
+    );
 
     let own = json!({"permission": {"bash": {"git push origin *": "allow"}}});
-    let workspaces = json!({world.path("project").to_str().unwrap(): own, "/other": {"permission": "deny"}});
+    let workspaces =
+        json!({world.path("project").to_str().unwrap(): own, "/other": {"permission": "deny"}});
     world.write(FX_FILE, &json!({"permission": global, "workspaces": workspaces}).to_string());
-    world.expect("--profile fx", "allow git push origin x \n deny git push fork x \n deny git push origin x -f");
+    world.expect(
+        "--profile fx",
+        "allow git push origin x \n deny git push fork x \n deny git push origin x -f",
+    );
     let listing = world.json("rules --profile fx");
     assert_eq!(listing["mode"], "auto");
-    assert_eq!(listing["rules"][0], json!({"decision": "allow", "pattern": "git push origin *", "source": world.path(FX_FILE)}));
+    assert_eq!(
+        listing["rules"][0],
+        json!({"decision": "allow", "pattern": "git push origin *", "source": world.path(FX_FILE)})
+    );
 }
 
 #[test]
 fn fx_reviews_what_no_rule_decides() {
     let world = World::new();
     let reviewer = |script: &str, timeout: f64| {
-        let table = format!("[reviewer]\ncommand = ['sh', '-c', '''{script} ''']\ntimeout = {timeout}");
+        let table =
+            format!("[reviewer]\ncommand = ['sh', '-c', '''{script} ''']\ntimeout = {timeout}");
         world.write(CONFIG, &format!("ask = ['make']\n{table}"));
     };
     reviewer(r#"cat > request; echo '{"decision": "allow"}'"#, 60.0);
-    world.expect("--profile fx", "ask make \n ask rm -rf x \n ask cat .env \n ask classify trust \n allow ls");
+    world.expect(
+        "--profile fx",
+        "ask make \n ask rm -rf x \n ask cat .env \n ask classify trust \n allow ls",
+    );
     world.expect("--profile fx --mode ask", "ask frob");
     assert!(!world.path("project/request").exists());
     assert_eq!(world.verdict("--profile fx", "frob")["decided_by"]["kind"], "reviewer");
@@ -300,10 +341,17 @@ fn fx_remembers_exact_answers_for_a_conversation() {
 
 #[test]
 fn kisuke_has_five_modes_and_rules_in_full_control() {
-    let names = [("ask-first", "ask"), ("accept-edits", "ask"), ("auto", "auto"), ("full-control", "full"), ("plan", "plan")];
+    let names = [
+        ("ask-first", "ask"),
+        ("accept-edits", "ask"),
+        ("auto", "auto"),
+        ("full-control", "full"),
+        ("plan", "plan"),
+    ];
     assert_modes("kisuke", "ask", &names);
     let world = World::new();
-    world.write("home/.kisuke/permissions.json", r#"{"ask": ["Bash(make)"], "deny": ["Bash(ls)"]}"#);
+    world
+        .write("home/.kisuke/permissions.json", r#"{"ask": ["Bash(make)"], "deny": ["Bash(ls)"]}"#);
     world.expect("--profile kisuke --mode full-control", "allow frob \n ask make \n deny ls");
 }
 
@@ -312,7 +360,10 @@ fn kisuke_rules_are_exact_prefixes_or_everything() {
     let world = World::new();
     for (rule, table) in [
         ("Bash( npm test )", "allow npm  test \n ask npm test x"),
-        ("Bash(npm test:*)", "allow npm test \n allow npm test x \n ask npm testx \n ask npm test && another-command"),
+        (
+            "Bash(npm test:*)",
+            "allow npm test \n allow npm test x \n ask npm testx \n ask npm test && another-command",
+        ),
         ("Bash", "allow frob && A=1 make > log \n ask rm -rf x \n ask make > ~/x"),
     ] {
         world.write("home/.kisuke/permissions.json", &json!({"allow": [rule]}).to_string());
@@ -329,15 +380,22 @@ fn kisuke_reads_six_files_and_the_strictest_rule_wins() {
         ("home/.kisuke/permissions.json", json!({"deny": ["Bash(frob a b)", "Edit"]})),
         ("project/.claude/settings.local.json", json!({"permissions": {"deny": ["Bash(frob c)"]}})),
         ("project/.claude/settings.json", json!({"permissions": {"allow": ["Bash(make)"]}})),
-        ("home/.claude/settings.json", json!({"model": "x", "permissions": {"ask": ["Bash(frob d)"]}})),
+        (
+            "home/.claude/settings.json",
+            json!({"model": "x", "permissions": {"ask": ["Bash(frob d)"]}}),
+        ),
     ];
     files.iter().for_each(|(name, rules)| world.write(name, &rules.to_string()));
     world.expect("--profile kisuke", "ask frob \n ask make \n deny frob c");
     world.succeed("trust", &[]);
-    world.expect("--profile kisuke", "allow frob \n ask frob a \n deny frob a b \n deny frob c \n ask frob d \n allow make");
+    world.expect(
+        "--profile kisuke",
+        "allow frob \n ask frob a \n deny frob a b \n deny frob c \n ask frob d \n allow make",
+    );
     world.expect("--profile fermata", "allow make \n deny frob c \n ask frob");
     let listing = world.json("rules --profile kisuke");
-    let sources: Vec<_> = listing["rules"].as_array().unwrap().iter().map(|rule| rule["source"].clone()).collect();
+    let sources: Vec<_> =
+        listing["rules"].as_array().unwrap().iter().map(|rule| rule["source"].clone()).collect();
     assert_eq!(sources, files.map(|(name, _)| json!(world.path(name))));
 }
 
@@ -363,15 +421,22 @@ fn kisuke_grants_the_head_and_not_the_first_word() {
 
 #[test]
 fn fermata_asks_unless_autonomous() {
-    assert_modes("fermata", "ask", &[("safe", "ask"), ("trusted", "ask"), ("custom", "ask"), ("autonomous", "full")]);
-    World::with_config("allow = ['make']").expect("--profile fermata --mode custom", "allow make \n ask ls");
+    assert_modes(
+        "fermata",
+        "ask",
+        &[("safe", "ask"), ("trusted", "ask"), ("custom", "ask"), ("autonomous", "full")],
+    );
+    World::with_config("allow = ['make']")
+        .expect("--profile fermata --mode custom", "allow make \n ask ls");
 }
 
 #[test]
 fn fermata_refuses_to_publish() {
     let world = World::with_config("allow = ['git push', 'gh *']");
     world.grant("--exact", "git push");
-    for flags in ["--profile fermata --mode autonomous", "--profile kin --no-publish", "--no-publish"] {
+    for flags in
+        ["--profile fermata --mode autonomous", "--profile kin --no-publish", "--no-publish"]
+    {
         world.expect(flags, "deny git push \n deny sh -c 'env git -C . push' \n deny gh pr -R a/b merge 1 \n allow gh pr view");
         assert!(world.reason(flags, "git push").contains("commit your work and stop"));
     }

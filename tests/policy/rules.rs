@@ -66,7 +66,7 @@ fn a_wildcard_covers_no_danger_secret_or_outside_write() {
 #[test]
 fn a_rule_for_a_wrapper_is_not_one_for_all_it_starts() {
     let world = World::with_config(
-        "allow = ['find *', 'timeout *', 'uv run *', 'xargs touch *', 'CI_JOB=1 make *', 'echo $A | tee /opt/x']",
+        "allow = ['find *', 'timeout *', 'uv run *', 'xargs rm *', 'env *', 'CI_JOB=1 make *', 'echo $A | tee /opt/x']",
     );
     world.expect(
         "",
@@ -74,6 +74,9 @@ fn a_rule_for_a_wrapper_is_not_one_for_all_it_starts() {
         allow CI_JOB=1 make all
         allow echo $A | tee /opt/x
         ask make all
+        ask env
+        ask ls ~ | xargs rm
+
         ask CI_JOB=1 LD_PRELOAD=x make all
         ask uv run rm -rf src
         ask timeout 5 curl example.com
@@ -83,7 +86,9 @@ fn a_rule_for_a_wrapper_is_not_one_for_all_it_starts() {
 
 #[test]
 fn deny_rules_see_through_disguises() {
-    let world = World::with_config("deny = ['git push', 'Bash(rm -rf *)', 'frob destroy', 'Bash(*DROP TABLE*)']");
+    let world = World::with_config(
+        "deny = ['git push', 'Bash(rm -rf *)', 'frob destroy', 'Bash(*DROP TABLE*)']",
+    );
     let table = r#"deny git push origin main
         deny env X=1 /usr/bin/git -C . push
         deny bash -c 'git push'
@@ -108,10 +113,21 @@ fn deny_rules_see_through_disguises() {
 fn a_deny_rule_that_cannot_be_ruled_out_holds_the_command() {
     let world = World::with_config("deny = ['git push', 'git tag -d']");
     for (mode, decision) in [("guarded", "ask"), ("full", "deny")] {
-        for command in ["git $X", "git pu*", "$G push", "echo 'open", "xargs git", "git -c alias.p=push p", "git tag v1 $X"] {
+        for command in [
+            "git $X",
+            "git pu*",
+            "$G push",
+            "echo 'open",
+            "xargs git",
+            "git -c alias.p=push p",
+            "git tag v1 $X", "git config alias.p push; git p",
+        ] {
             world.expect(&format!("--mode {mode}"), &format!("{decision} {command}"));
         }
-        world.expect(&format!("--mode {mode}"), "allow git status $X \n allow git -C \"$D\" log \n allow ls $X");
+        world.expect(
+            &format!("--mode {mode}"),
+            "allow git status $X \n allow git -C \"$D\" log \n allow ls $X",
+        );
     }
 }
 
@@ -167,9 +183,12 @@ fn a_path_rule_covers_every_way_of_writing() {
 
 #[test]
 fn rules_are_listed_with_warnings() {
-    let world = World::with_config("allow = ['Bash(python:*)', 'Bash(find:*)', 'git push origin', 'npm test *']\ndeny = ['git push']");
+    let world = World::with_config(
+        "allow = ['Bash(python:*)', 'Bash(find:*)', 'git push origin', 'npm test *']\ndeny = ['git push']",
+    );
     let listing = world.json("rules");
-    let warnings: Vec<_> = listing["rules"].as_array().unwrap().iter().map(|rule| &rule["warning"]).collect();
+    let warnings: Vec<_> =
+        listing["rules"].as_array().unwrap().iter().map(|rule| &rule["warning"]).collect();
     let anything = json!("amounts to \"run anything\"");
     let shadowed = json!("is shadowed by the deny rule `git push`");
     assert_eq!(warnings, [&Value::Null, &anything, &anything, &shadowed, &Value::Null]);
@@ -177,7 +196,8 @@ fn rules_are_listed_with_warnings() {
 
 #[test]
 fn rules_are_added_and_removed_in_place() {
-    let world = World::with_config("# mine\nmode = 'reads'\n[commands.frob]\nexamples.read = ['frob']");
+    let world =
+        World::with_config("# mine\nmode = 'reads'\n[commands.frob]\nexamples.read = ['frob']");
     let before = world.read(CONFIG);
     world.succeed("rules add allow", &["npm test *"]);
     world.succeed("rules add deny ls --reason", &["use fd"]);
