@@ -56,11 +56,11 @@ impl Analysis {
     }
 
     /// By its index in [`every_finding`](Self::every_finding).
-pub(crate) fn finding(&self, index: u32) -> Finding<'_> {
-Finding { analysis: self, record: &self.findings[index as usize] }
-}
+    pub(crate) fn finding(&self, index: u32) -> Finding<'_> {
+        Finding { analysis: self, record: &self.findings[index as usize] }
+    }
 
-pub(crate) fn command(&self, id: u32) -> Command<'_> {
+    pub(crate) fn command(&self, id: u32) -> Command<'_> {
         Command { analysis: self, record: &self.commands[id as usize], id }
     }
 

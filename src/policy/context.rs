@@ -25,7 +25,7 @@ pub struct Context {
     /// Files and directories that hold rules or grants, beside those in the usual places.
     pub(super) policy_files: Vec<PathBuf>,
     resolved: OnceLock<Workspace>,
-pub(super) resolved_policy_files: OnceLock<PolicyFiles>,
+    pub(super) resolved_policy_files: OnceLock<PolicyFiles>,
 }
 
 impl Context {
@@ -90,7 +90,7 @@ impl Context {
     #[must_use]
     pub fn with_policy_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.policy_files.push(path.into());
-self.moved()
+        self.moved()
     }
 
     fn moved(self) -> Self {

@@ -30,7 +30,7 @@ pub(super) struct Ruling {
     pub asking: SmallVec<[u32; 8]>,
     /// There is an objection that no such grant lifts.
     pub needs_exact: bool,
-    
+
     pub reviewable: bool,
     pub ask_rules: Vec<Arc<Rule>>,
     pub git: GitKeys,
@@ -45,7 +45,7 @@ impl Ruling {
             near_miss: None,
             asking: SmallVec::new(),
             needs_exact: false,
-            
+
             reviewable: mode == Mode::Auto,
             ask_rules: Vec::new(),
             git: GitKeys::default(),
@@ -84,10 +84,10 @@ pub(super) struct Case<'a> {
     pub parts: Parts,
     pub standings: SmallVec<[Standing<'a>; 4]>,
     /// The deny and ask rules that may hold, by command.
-pub restrictions: Vec<(u32, &'a Arc<Rule>, Match)>,
-pub ruling: Ruling,
-/// There is an objection that a grant for any part would lift.
-needs_any_grant: bool,
+    pub restrictions: Vec<(u32, &'a Arc<Rule>, Match)>,
+    pub ruling: Ruling,
+    /// There is an objection that a grant for any part would lift.
+    needs_any_grant: bool,
     /// That of the objection in `ruling`; 0 while there is none.
     weight: u8,
 }
@@ -97,8 +97,8 @@ needs_any_grant: bool,
 pub(super) enum Remedy<'a> {
     Grant(Command<'a>),
     /// A grant for any of the other parts that ask.
-AnyGrant,
-/// Only the exact string would do. The command, if any, is the one at fault.
+    AnyGrant,
+    /// Only the exact string would do. The command, if any, is the one at fault.
     Exact(Option<Command<'a>>),
 }
 
@@ -125,7 +125,11 @@ impl<'a> Case<'a> {
             mode,
             relaxes,
             parts,
-            standings, restrictions: Vec::new(), ruling, needs_any_grant: false, weight: 0,
+            standings,
+            restrictions: Vec::new(),
+            ruling,
+            needs_any_grant: false,
+            weight: 0,
         }
     }
 
@@ -177,7 +181,7 @@ impl<'a> Case<'a> {
         }
         if self.ruling.decision == Decision::Ask {
             self.ruling.needs_exact |= self.needs_any_grant && self.ruling.asking.is_empty();
-self.ruling.reviewable &= !self.parts.marks.contains(CommandMarks::FORCE)
+            self.ruling.reviewable &= !self.parts.marks.contains(CommandMarks::FORCE)
                 && !self.parts.kinds.meets(Kinds::GRAVE);
             if self.policy.settings.simple_grants && self.scopes().sole_command().is_none() {
                 self.ruling.asking.clear();
@@ -220,10 +224,10 @@ self.ruling.reviewable &= !self.parts.marks.contains(CommandMarks::FORCE)
                 Some(command)
             }
             Remedy::AnyGrant => {
-self.needs_any_grant = true;
-None
-}
-Remedy::Exact(command) => {
+                self.needs_any_grant = true;
+                None
+            }
+            Remedy::Exact(command) => {
                 self.ruling.needs_exact = true;
                 command
             }
@@ -280,12 +284,11 @@ Remedy::Exact(command) => {
     }
 
     fn apply_command_rules(&mut self) {
-for (id, rule, found) in std::mem::take(&mut self.restrictions) {
-let command = self.analysis.command(id);
-let grant = self.standing(command).grant;
+        for (id, rule, found) in std::mem::take(&mut self.restrictions) {
+            let command = self.analysis.command(id);
+            let grant = self.standing(command).grant;
             let answered = grant.filter(|grant| {
-                let is_broad =
-                    |pattern: &Pattern| pattern.catches_head(command.head());
+                let is_broad = |pattern: &Pattern| pattern.catches_head(command.head());
                 rule.decision == Decision::Ask
                     && (grant.answers.contains(&rule.pattern)
                         || rule.command_pattern().is_some_and(is_broad))
@@ -296,9 +299,7 @@ let grant = self.standing(command).grant;
             }
         }
         let index = self.policy.rules.index();
-        if let Some(rule) =
-            index.strictest.as_ref().filter(|_| self.may_run_anything())
-        {
+        if let Some(rule) = index.strictest.as_ref().filter(|_| self.may_run_anything()) {
             self.restrict(rule, Match::Maybe, None, Remedy::Exact(None));
         }
         // Text with no command in it, such as `> file`, still meets a rule for everything.
@@ -314,20 +315,21 @@ let grant = self.standing(command).grant;
     }
 
     /// Whether the text may run a command that the analysis does not show.
-fn may_run_anything(&self) -> bool {
-let defines_alias = |command: Command| {
-let mut words = command.words().map(|word| word.text);
-match command.program() {
-"alias" => words.any(|word| word.contains('=')),
-"git" => words.any(|word| word.to_ascii_lowercase().contains("alias.")),
-_ => false,
-}
-};
-self.parts.kinds.meets(Kinds::OPAQUE)
-|| self.parts.kinds.has(FindingKind::UnknownCommand) && self.analysis.every_command().any(defines_alias)
-}
+    fn may_run_anything(&self) -> bool {
+        let defines_alias = |command: Command| {
+            let mut words = command.words().map(|word| word.text);
+            match command.program() {
+                "alias" => words.any(|word| word.contains('=')),
+                "git" => words.any(|word| word.to_ascii_lowercase().contains("alias.")),
+                _ => false,
+            }
+        };
+        self.parts.kinds.meets(Kinds::OPAQUE)
+            || self.parts.kinds.has(FindingKind::UnknownCommand)
+                && self.analysis.every_command().any(defines_alias)
+    }
 
-/// Applies the rules that hold operators, and says whether one allows this very text.
+    /// Applies the rules that hold operators, and says whether one allows this very text.
     fn apply_text_rules(&mut self) -> bool {
         let mut spelled_out = false;
         for rule in &self.policy.rules.index().for_text {

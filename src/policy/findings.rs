@@ -18,6 +18,8 @@ use crate::{Class, Command, Finding, FindingKind};
 /// Passes, or fails with what is wrong with the place, if that is the cause.
 type Pass = Result<(), Option<Problem>>;
 
+type Spans = SmallVec<[Range<usize>; 8]>;
+
 fn pass_if(condition: bool) -> Pass {
     if condition { Ok(()) } else { Err(None) }
 }
@@ -25,7 +27,8 @@ fn pass_if(condition: bool) -> Pass {
 impl<'a> Case<'a> {
     pub fn check_findings(&mut self) {
         let values = self.substitutions(|finding| self.covers_shape(finding));
-let coverable = self.substitutions(|finding| matches!(self.remedy(finding), Remedy::Grant(_)));
+        let coverable =
+            self.substitutions(|finding| matches!(self.remedy(finding), Remedy::Grant(_)));
         let mut has_meaning = false;
         for (index, finding) in (0..).zip(self.analysis.every_finding()) {
             has_meaning |= !is_shape(finding);
@@ -41,10 +44,10 @@ let coverable = self.substitutions(|finding| matches!(self.remedy(finding), Reme
                 Err(problem) => {
                     let problem = problem.or(by_mode);
                     let remedy = match problem {
-Some(_) => Remedy::Exact(finding.owner()),
-None if is_value(finding, &coverable) => Remedy::AnyGrant,
-None => self.remedy(finding),
-};
+                        Some(_) => Remedy::Exact(finding.owner()),
+                        None if is_value(finding, &coverable) => Remedy::AnyGrant,
+                        None => self.remedy(finding),
+                    };
                     self.object(Ground::Finding(index, problem), Some(finding.kind()), remedy);
                 }
             }
@@ -92,6 +95,8 @@ None => self.remedy(finding),
         let command = finding.owner().filter(|_| finding.marks().contains(FindingMarks::ROUTINE));
         let command = command.ok_or(None)?;
         command.directories().try_for_each(|directory| places.check_directory(directory))?;
+        // `git checkout NAME` discards changes if that is a file and not a branch.
+        pass_if(command.head() != "git checkout" || !places.names_file(command))?;
         if finding.kind() == FindingKind::Execute {
             places.check_script(command)?;
         }
@@ -157,8 +162,7 @@ None => self.remedy(finding),
         if spelled {
             return Ok(self.covers_directories(command)?);
         }
-        let named =
-            |pattern: &Pattern| path.candidates().all(|p| pattern.names_place(&p));
+        let named = |pattern: &Pattern| path.candidates().all(|p| pattern.names_place(&p));
         if !around && standing.pattern().is_some_and(named) {
             return Ok(());
         }
@@ -180,34 +184,39 @@ None => self.remedy(finding),
             || standing.pattern().is_some_and(|pattern| pattern.names_place(directory))
     }
 
-/// Some of the substitutions, sorted and disjoint. Any read may stand in those that are covered.
-fn substitutions(&self, wanted: impl Fn(Finding<'a>) -> bool) -> SmallVec<[Range<usize>; 8]> {
-if self.mode >= Mode::Reads || !self.parts.kinds.has(FindingKind::Substitution) {
-return SmallVec::new();
-}
-let all = self.analysis.every_finding().filter(|found| found.kind() == FindingKind::Substitution);
-let mut spans: SmallVec<_> = all.filter(|&found| wanted(found)).map(|found| found.span()).collect();
-spans.sort_unstable_by_key(|span: &Range<usize>| (span.start, usize::MAX - span.end));
-spans.dedup_by(|inner, outer| inner.end <= outer.end);
-spans
-}
+    /// Some of the substitutions, sorted and disjoint. Any read may stand in those that are covered.
+    fn substitutions(&self, wanted: impl Fn(Finding<'a>) -> bool) -> Spans {
+        if self.mode >= Mode::Reads || !self.parts.kinds.has(FindingKind::Substitution) {
+            return SmallVec::new();
+        }
+        let all =
+            self.analysis.every_finding().filter(|found| found.kind() == FindingKind::Substitution);
+        let mut spans: Spans =
+            all.filter(|&found| wanted(found)).map(|found| found.span()).collect();
+        spans.sort_unstable_by_key(|span| (span.start, usize::MAX - span.end));
+        spans.dedup_by(|inner, outer| inner.end <= outer.end);
+        spans
+    }
 
-/// In `ask` mode even a read needs a rule or a grant.
-fn require_covers(&mut self, values: &[Range<usize>], coverable: &[Range<usize>]) {
-if self.analysis.every_command().len() == 0 {
-self.object(Ground::Mode, None, Remedy::Exact(None));
-}
-for command in self.analysis.every_command() {
-let is_read_in = |spans| holds(spans, command.span()) && self.parts.of(command).effects.is_empty();
-let is_carried = self.parts.is_transparent(command) || command.marks().contains(CommandMarks::ELSEWHERE);
-if self.standing(command).is_covered() {
-self.credit_cover(Some(command));
-} else if !is_carried && !is_read_in(values) {
-let remedy = if is_read_in(coverable) { Remedy::AnyGrant } else { Remedy::Grant(command) };
-self.object(Ground::Command(command.id()), None, remedy);
-}
-}
-}
+    /// In `ask` mode even a read needs a rule or a grant.
+    fn require_covers(&mut self, values: &[Range<usize>], coverable: &[Range<usize>]) {
+        if self.analysis.every_command().len() == 0 {
+            self.object(Ground::Mode, None, Remedy::Exact(None));
+        }
+        for command in self.analysis.every_command() {
+            let is_read_in =
+                |spans| holds(spans, command.span()) && self.parts.of(command).effects.is_empty();
+            let is_carried = self.parts.is_transparent(command)
+                || command.marks().contains(CommandMarks::ELSEWHERE);
+            if self.standing(command).is_covered() {
+                self.credit_cover(Some(command));
+            } else if !is_carried && !is_read_in(values) {
+                let remedy =
+                    if is_read_in(coverable) { Remedy::AnyGrant } else { Remedy::Grant(command) };
+                self.object(Ground::Command(command.id()), None, remedy);
+            }
+        }
+    }
 
     fn credit_cover(&mut self, command: Option<Command>) {
         let Some(command) = command else { return };
@@ -220,16 +229,16 @@ self.object(Ground::Command(command.id()), None, remedy);
     }
 
     fn remedy(&self, finding: Finding<'a>) -> Remedy<'a> {
-let is_plumbing = finding.marks().contains(FindingMarks::PLUMBING);
-let mut command = match (finding.kind(), finding.owner()) {
-(FindingKind::Compound, _) if !self.asks_compounds() => return Remedy::AnyGrant,
-(_, None) if is_plumbing => return Remedy::AnyGrant,
-(_, None) => return Remedy::Exact(None),
-(_, Some(command)) => command,
-};
+        let is_plumbing = finding.marks().contains(FindingMarks::PLUMBING);
+        let mut command = match (finding.kind(), finding.owner()) {
+            (FindingKind::Compound, _) if !self.asks_compounds() => return Remedy::AnyGrant,
+            (_, None) if is_plumbing => return Remedy::AnyGrant,
+            (_, None) => return Remedy::Exact(None),
+            (_, Some(command)) => command,
+        };
         let is_coverable = match finding.kind() {
             FindingKind::Redirection => is_plumbing,
-FindingKind::Assignment | FindingKind::Compound | FindingKind::ControlCharacter => {
+            FindingKind::Assignment | FindingKind::Compound | FindingKind::ControlCharacter => {
                 false
             }
             _ => {
@@ -294,8 +303,9 @@ fn spells_assignments(standing: &Standing) -> bool {
 
 /// Whether it is only the shape of something inside one of these substitutions.
 fn is_value(finding: Finding, substitutions: &[Range<usize>]) -> bool {
-let is_itself = finding.kind() == FindingKind::Substitution && substitutions.binary_search_by_key(&finding.span().start, |span| span.start).is_ok();
-is_shape(finding) && holds(substitutions, finding.span()) && !is_itself
+    let is_itself = finding.kind() == FindingKind::Substitution
+        && substitutions.binary_search_by_key(&finding.span().start, |span| span.start).is_ok();
+    is_shape(finding) && holds(substitutions, finding.span()) && !is_itself
 }
 
 /// Whether one of the sorted, disjoint `spans` holds `inner`.

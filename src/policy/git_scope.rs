@@ -42,37 +42,38 @@ const STEADY_HEADS: &[&str] = &[
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct GitKeys {
-/// By command, as the repositories were when it was judged. Empty if there is no disk to look at.
-keys: Vec<(u32, Option<String>)>,
-/// The first command that may change the branch or the remotes.
-mover: Option<u32>,
+    /// By command, as the repositories were when it was judged. Empty if there is no disk to look at.
+    keys: Vec<(u32, Option<String>)>,
+    /// The first command that may change the branch or the remotes.
+    mover: Option<u32>,
 }
 
 impl GitKeys {
-pub fn new(analysis: &Analysis, context: &Context) -> Self {
-let may_move = |command: &Command| {
-(command.program() == "git" && !STEADY_HEADS.contains(&command.head())) || command.head() == "gh pr checkout"
-};
-let remote = analysis.every_command().filter(|c| c.marks().contains(CommandMarks::REMOTE));
-let keyed = |command: Command| Some((command.id(), key(command, context.workspace()?)));
-let mover = analysis.every_command().find(may_move).map(|command| command.id());
-Self { keys: remote.filter_map(keyed).collect(), mover }
-}
+    pub fn new(analysis: &Analysis, context: &Context) -> Self {
+        let may_move = |command: &Command| {
+            (command.program() == "git" && !STEADY_HEADS.contains(&command.head()))
+                || command.head() == "gh pr checkout"
+        };
+        let remote = analysis.every_command().filter(|c| c.marks().contains(CommandMarks::REMOTE));
+        let keyed = |command: Command| Some((command.id(), key(command, context.workspace()?)));
+        let mover = analysis.every_command().find(may_move).map(|command| command.id());
+        Self { keys: remote.filter_map(keyed).collect(), mover }
+    }
 
-/// `None` if where the command goes is not known.
-pub fn key(&self, command: Command) -> Option<Cow<'_, str>> {
-if self.mover.is_some_and(|mover| mover < command.id()) {
-return None;
-}
-match self.keys.binary_search_by_key(&command.id(), |entry| entry.0) {
-Ok(found) => self.keys[found].1.as_deref().map(Cow::Borrowed),
-Err(_) => key(command, Workspace::nowhere()).map(Cow::Owned),
-}
-}
+    /// `None` if where the command goes is not known.
+    pub fn key(&self, command: Command) -> Option<Cow<'_, str>> {
+        if self.mover.is_some_and(|mover| mover < command.id()) {
+            return None;
+        }
+        match self.keys.binary_search_by_key(&command.id(), |entry| entry.0) {
+            Ok(found) => self.keys[found].1.as_deref().map(Cow::Borrowed),
+            Err(_) => key(command, Workspace::nowhere()).map(Cow::Owned),
+        }
+    }
 
-pub fn all(&self) -> impl Iterator<Item = &str> {
-self.keys.iter().filter_map(|(_, key)| key.as_deref())
-}
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.keys.iter().filter_map(|(_, key)| key.as_deref())
+    }
 }
 
 fn key(command: Command, workspace: &Workspace) -> Option<String> {
@@ -82,9 +83,10 @@ fn key(command: Command, workspace: &Workspace) -> Option<String> {
         let place = repository.as_ref().map_or(real, Repository::identity);
         let place = place.to_string_lossy();
         let place = if place.contains('\0') { directory } else { &place };
-        let target = match command.program() {
-            "git" => git_target(command, repository.as_ref())?,
-            _ => pull_request_target(command, repository.as_ref())?,
+        let target = if command.program().eq_ignore_ascii_case("git") {
+            git_target(command, repository.as_ref())?
+        } else {
+            pull_request_target(command, repository.as_ref())?
         };
         Some(format!(
             "{} {target} in {}",

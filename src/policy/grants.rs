@@ -127,9 +127,10 @@ impl Grant {
         let parts = Parts::new(verdict.analysis());
         let scopes = verdict.scopes(&parts);
         let (commands, needs_exact) = verdict.asking(scopes);
-        let mut grants: Vec<_> = commands.filter_map(|c| exact.widened(verdict, scopes, c)).collect();
-grants.sort_by(|a, b| (&a.key, &a.effects).cmp(&(&b.key, &b.effects)));
-grants.dedup();
+        let mut grants: Vec<_> =
+            commands.filter_map(|c| exact.widened(verdict, scopes, c)).collect();
+        grants.sort_by(|a, b| (&a.key, &a.effects).cmp(&(&b.key, &b.effects)));
+        grants.dedup();
         if verdict.decision() == Decision::Ask
             && (needs_exact || !suffice(&grants, verdict, context))
         {

@@ -133,7 +133,7 @@ impl Verdict {
                 format!("no rule or grant allows {} in `ask` mode", command_text(analysis, *id))
             }
             Ground::Finding(index, problem) => {
-let message = analysis.finding(*index).message();
+                let message = analysis.finding(*index).message();
                 problem
                     .map_or(message.clone(), |problem| format!("{message}, {}", problem.as_str()))
             }

@@ -40,8 +40,11 @@ impl Pattern {
             let same =
                 |(&ours, &theirs): (&u8, &u8)| ours == theirs || (ours, theirs) == (STAR, b'*');
             // `env *` is about what `env` runs, not about the secrets that it shows alone.
-let is_bare_prefix = self.open && !self.bytes.contains(&SEPARATOR);
-if !is_bare_prefix && self.bytes.len() == text.len() && self.bytes.iter().zip(&text).all(same) {
+            let is_bare_prefix = self.open && !self.bytes.contains(&SEPARATOR);
+            if !is_bare_prefix
+                && self.bytes.len() == text.len()
+                && self.bytes.iter().zip(&text).all(same)
+            {
                 return Some(Fit::Spelled);
             }
             must_match(&self.bytes, self.open, false, &text).then_some(Fit::Wild)
@@ -81,14 +84,14 @@ if !is_bare_prefix && self.bytes.len() == text.len() && self.bytes.iter().zip(&t
         if !is_literal(name) && skipped > 0 || is_script && !first.text.contains('/') {
             return best;
         }
-        let plain = Bare { bytes: &self.bytes[skipped..], open: self.open };
+        let plain = Bare { bytes: &self.bytes[skipped..], open: self.open, understood };
         let program = match str::from_utf8(base_name(name)) {
             Ok(ours) if ours.eq_ignore_ascii_case(program) => ours,
             _ => program,
         };
         best = best.max(plain.catches(program, &words));
 
-        // Without the options before the last subcommand, and then with that under its usual name.
+        // Without the options before the last subcommand, and then as the head has it.
         let after_head =
             words.iter().rposition(|word| word.usage == Usage::Head).map_or(0, |at| at + 1);
         let is_global = |word: &Word| {
@@ -100,12 +103,14 @@ if !is_bare_prefix && self.bytes.len() == text.len() && self.bytes.iter().zip(&t
         if short.len() < words.len() {
             best = best.max(plain.catches(program, &short));
         }
-        if after_head > 0 {
+        let last = command.head().rsplit_once(' ').map(|(_, last)| last);
+        if let Some(at) =
+            words.iter().position(|word| Some(word.text) == last).or(after_head.checked_sub(1))
+        {
             let head = command.head().split(' ').skip(1);
             let head =
                 head.map(|text| Word { text, marks: WordMarks::empty(), usage: Usage::Head });
-            let usual: SmallVec<[Word; 16]> =
-                head.chain(words[after_head..].iter().copied()).collect();
+            let usual: SmallVec<[Word; 16]> = head.chain(words[at + 1..].iter().copied()).collect();
             best = best.max(plain.catches(program, &usual));
         }
         if !understood && plain.bytes.contains(&SEPARATOR) {
@@ -115,7 +120,8 @@ if !is_bare_prefix && self.bytes.len() == text.len() && self.bytes.iter().zip(&t
     }
 
     fn catches_words(&self, first: &str, words: &[Word]) -> Match {
-        Bare { bytes: &self.bytes, open: self.open }.catches_in_order(first, words)
+        Bare { bytes: &self.bytes, open: self.open, understood: true }
+            .catches_in_order(first, words)
     }
 }
 
@@ -124,6 +130,8 @@ if !is_bare_prefix && self.bytes.len() == text.len() && self.bytes.iter().zip(&t
 struct Bare<'a> {
     bytes: &'a [u8],
     open: bool,
+    /// Whether all of the command's options are known. Otherwise some may be abbreviated.
+    understood: bool,
 }
 
 impl Bare<'_> {
@@ -153,7 +161,8 @@ impl Bare<'_> {
         if options.peek().is_none() {
             return Match::No;
         }
-        let all_present = options.all(|option| has_option(words, option));
+        let all_present =
+            options.all(|option| has_option(words, option) || self.is_abbreviated(words, option));
         if !all_present && !words.iter().any(|word| may_be_option(word) && is_hole(word)) {
             return Match::No;
         }
@@ -161,12 +170,21 @@ impl Bare<'_> {
         let operands = words.iter().filter(|word| !word.text.starts_with('-')).copied();
         let operands: SmallVec<[Word; 16]> = operands.collect();
         let ends_open = self.bytes.last() == Some(&STAR);
-        let found = Bare { bytes: &rest, open: self.open || ends_open };
+        let found = Bare { bytes: &rest, open: self.open || ends_open, ..self };
         found.catches_in_order(program, &operands).min(if all_present {
             Match::Yes
         } else {
             Match::Maybe
         })
+    }
+
+    fn is_abbreviated(self, words: &[Word], option: &[u8]) -> bool {
+        let shortens = |word: &Word| {
+            word.text.len() > 2
+                && word.text.starts_with("--")
+                && option.starts_with(word.text.as_bytes())
+        };
+        !self.understood && words.iter().any(shortens)
     }
 
     /// Where options are not understood, each leading one may or may not take a value.
@@ -178,9 +196,9 @@ impl Bare<'_> {
             if !is_option && !awaits_value {
                 break;
             }
-if index == MAX_STARTS {
-return best.max(Match::Maybe);
-}
+            if index == MAX_STARTS {
+                return best.max(Match::Maybe);
+            }
             awaits_value = is_option && !word.text.contains('=');
             best = best.max(self.catches(program, &words[index + 1..]));
         }

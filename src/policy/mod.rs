@@ -84,7 +84,8 @@ pub(crate) struct Settings {
     pub no_danger_guard: bool,
 }
 
-const PUBLISHING: &[&str] = &["git push", "git send-pack", "git subtree push", "gh pr merge"];
+const PUBLISHING: &[&str] =
+    &["git push", "git-push", "git send-pack", "git subtree push", "gh pr merge"];
 
 impl Policy {
     /// A mode with no rules.

@@ -62,8 +62,8 @@ pub(super) struct Part {
     pub joint_effects: Kinds,
     substitutes: bool,
     children: u32,
-/// A range of the findings that holds its assignments.
-pub assignments: (u32, u32),
+    /// A range of the findings that holds its assignments.
+    pub assignments: (u32, u32),
 }
 
 pub(super) struct Parts {
@@ -85,10 +85,10 @@ impl Parts {
             let part = &mut parts[owner.id() as usize];
             part.substitutes |= finding.kind() == FindingKind::Substitution;
             if finding.kind() == FindingKind::Assignment {
-let (first, end) = part.assignments;
-part.assignments = (if end == 0 { index } else { first }, index + 1);
-}
-if !is_shape(finding) && !finding.marks().contains(FindingMarks::AROUND) {
+                let (first, end) = part.assignments;
+                part.assignments = (if end == 0 { index } else { first }, index + 1);
+            }
+            if !is_shape(finding) && !finding.marks().contains(FindingMarks::AROUND) {
                 part.effects.add(finding.kind());
                 part.joint_effects.add(finding.kind());
             }

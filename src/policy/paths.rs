@@ -86,14 +86,17 @@ impl<'a> Case<'a> {
             return false;
         }
         let finding = self.analysis.finding(index);
-// A redirection is only a shape: the write that it makes has a finding next to it.
+        // A redirection is only a shape: the write that it makes has a finding next to it.
         let write = match finding.kind() {
             FindingKind::Write | FindingKind::Delete => Some(finding),
-            FindingKind::Redirection => (index.saturating_sub(1)..(index + 2).min(self.analysis.every_finding().len() as u32)).map(|near| self.analysis.finding(near)).find(|other| {
-                other.marks().contains(FindingMarks::AROUND)
-                    && other.kind() == FindingKind::Write
-                    && finding.span().contains(&other.span().start)
-            }),
+            FindingKind::Redirection => (index.saturating_sub(1)
+                ..(index + 2).min(self.analysis.every_finding().len() as u32))
+                .map(|near| self.analysis.finding(near))
+                .find(|other| {
+                    other.marks().contains(FindingMarks::AROUND)
+                        && other.kind() == FindingKind::Write
+                        && finding.span().contains(&other.span().start)
+                }),
             _ => None,
         };
         let linked = finding.owner().is_some_and(|owner| self.places().check_link(owner).is_err());
@@ -117,10 +120,10 @@ impl<'a> Case<'a> {
                 continue;
             }
             if self.hides_secret(path) {
-                
-                self.object(Ground::SecretPath(index), None, Remedy::Exact(owner));} else if let Some(problem) = self.outside_read(path, confined) {
-self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
-}
+                self.object(Ground::SecretPath(index), None, Remedy::Exact(owner));
+            } else if let Some(problem) = self.outside_read(path, confined) {
+                self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
+            }
         }
         for command in self.analysis.every_command().filter(|_| confined) {
             let mut moved = command.directories().filter(|directory| !directory.is_empty());
@@ -135,20 +138,23 @@ self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
     }
 
     fn outside_read(&self, path: PathUse, confined: bool) -> Option<Problem> {
-let places = self.places();
-// What a build or a test reads may be the code that it runs.
-let is_code = self.mode == Mode::Auto && places.are_known() && path.owner().is_some_and(|owner| {
-self.parts.of(owner).effects.has(FindingKind::Execute) && !self.standing(owner).is_covered()
-});
-let problem = match (is_code, confined) {
-(true, _) => path.candidates().find_map(|text| places.check_inside(&text).err()),
-(_, true) => path.candidates().find_map(|text| places.check_read(&text).err()),
-_ => None,
-};
-problem.filter(|_| self.allowing_rule(path).is_none())
-}
+        let places = self.places();
+        // What a build or a test reads may be the code that it runs.
+        let is_code = self.mode == Mode::Auto
+            && places.are_known()
+            && path.owner().is_some_and(|owner| {
+                self.parts.of(owner).effects.has(FindingKind::Execute)
+                    && !self.standing(owner).is_covered()
+            });
+        let problem = match (is_code, confined) {
+            (true, _) => path.candidates().find_map(|text| places.check_inside(&text).err()),
+            (_, true) => path.candidates().find_map(|text| places.check_read(&text).err()),
+            _ => None,
+        };
+        problem.filter(|_| self.allowing_rule(path).is_none())
+    }
 
-fn hides_secret(&self, path: PathUse) -> bool {
+    fn hides_secret(&self, path: PathUse) -> bool {
         let workspace = self.places().workspace();
         let listed = &self.policy.settings.secret_paths;
         let is_listed = |target: &Path| listed.iter().any(|found| found.matches(target, workspace));
@@ -163,20 +169,20 @@ fn hides_secret(&self, path: PathUse) -> bool {
                 return true;
             }
         }
-let is_secret = |real: &PathBuf| match real.strip_prefix(&workspace.home) {
-Ok(rest) => is_secret_path(&format!("~/{}", rest.display()), false),
-Err(_) => is_secret_path(&real.to_string_lossy(), false),
-};
-// The analysis has judged the text, so only what links and the directory make of it is new.
-let glob = path.marks().contains(WordMarks::GLOB);
-let leads_to_secret = |text: &str| {
-let mut targets = workspace.targets(text).unwrap_or_default();
-// A glob that merely passes over a secret in the project does not aim at it.
-targets.retain(|real| !glob || !matches!(workspace.place(real), Place::Inside(_)));
-targets.iter().any(is_secret) && !is_secret_path(text, glob)
-};
-self.places().are_known() && path.candidates().any(|text| leads_to_secret(&text))
-}
+        let is_secret = |real: &PathBuf| match real.strip_prefix(&workspace.home) {
+            Ok(rest) => is_secret_path(&format!("~/{}", rest.display()), false),
+            Err(_) => is_secret_path(&real.to_string_lossy(), false),
+        };
+        // The analysis has judged the text, so only what links and the directory make of it is new.
+        let glob = path.marks().contains(WordMarks::GLOB);
+        let leads_to_secret = |text: &str| {
+            let mut targets = workspace.targets(text).unwrap_or_default();
+            // A glob that merely passes over a secret in the project does not aim at it.
+            targets.retain(|real| !glob || !matches!(workspace.place(real), Place::Inside(_)));
+            targets.iter().any(is_secret) && !is_secret_path(text, glob)
+        };
+        self.places().are_known() && path.candidates().any(|text| leads_to_secret(&text))
+    }
 }
 
 /// What may make a command read something other than its own words say.

@@ -96,7 +96,8 @@ impl Pattern {
             };
             matches!(literal, [b'/', _, ..] | [b'~', b'/', _, ..]) && rest.is_some_and(at_boundary)
         };
-        !["..", "/.*", "/.?", "/.[", "\0"].iter().any(|escape| path.contains(escape)) && self.words().skip(1).any(holds)
+        !["..", "/.*", "/.?", "/.[", "\0"].iter().any(|escape| path.contains(escape))
+            && self.words().skip(1).any(holds)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Context;
 use super::sensitive::is_sensitive;
-use crate::analysis::{HOLE, Usage, WordMarks};
+use crate::analysis::{HOLE, Usage, Word, WordMarks};
 use crate::resolve::{Place, Workspace};
 use crate::{Access, Analysis, Command, PathUse};
 
@@ -85,11 +85,13 @@ impl<'a> Places<'a> {
 
     /// Passes an ordinary file in the workspace or the temporary directory.
     pub fn check_change(self, path: PathUse) -> Result<(), Problem> {
-        let removes = path.access() == Access::Delete;
+        let replaces = path.access() == Access::Delete || path.owner().is_some_and(merges_trees);
         for candidate in path.candidates() {
             for target in self.targets_of(&candidate, path).ok_or(Problem::Unknown)? {
                 match self.workspace().place(&target) {
-                    Place::Inside(rest) | Place::Temporary(rest) if removes && rest.as_os_str().is_empty() => {
+                    Place::Inside(rest) | Place::Temporary(rest)
+                        if replaces && rest.as_os_str().is_empty() =>
+                    {
                         return Err(Problem::Sensitive);
                     }
                     Place::Inside(rest) => self.check_ordinary(&target, rest)?,
@@ -102,7 +104,7 @@ impl<'a> Places<'a> {
             }
             // A sensitive name may be a link to an ordinary one.
             let written = candidate.rsplit("/worktrees/").next().unwrap_or_default();
-if !candidate.starts_with(['/', '~']) && is_sensitive(Path::new(written)) {
+            if !candidate.starts_with(['/', '~']) && is_sensitive(Path::new(written)) {
                 return Err(Problem::Sensitive);
             }
         }
@@ -111,8 +113,8 @@ if !candidate.starts_with(['/', '~']) && is_sensitive(Path::new(written)) {
 
     fn check_ordinary(self, target: &Path, rest: &Path) -> Result<(), Problem> {
         // The workspace itself may be a directory such as `~/.ssh`.
-let rest = target.strip_prefix(&self.workspace().home).unwrap_or(rest);
-// Some harnesses keep worktrees below their own settings directory.
+        let rest = target.strip_prefix(&self.workspace().home).unwrap_or(rest);
+        // Some harnesses keep worktrees below their own settings directory.
         let in_worktree = || self.workspace().below_worktree(target);
         if is_sensitive(rest) && in_worktree().is_none_or(is_sensitive) {
             return Err(Problem::Sensitive);
@@ -151,12 +153,28 @@ let rest = target.strip_prefix(&self.workspace().home).unwrap_or(rest);
         self.check_inside(directory)
     }
 
-/// Passes a command unless it runs a script from outside the workspace.
-pub fn check_script(self, command: Command) -> Result<(), Problem> {
-let named = command.words().filter(|word| word.usage == Usage::Head).skip(1);
-let mut scripts = named.filter(|_| self.are_known());
-scripts.try_for_each(|word| self.check_word(command, word.text))
-}
+    /// Passes a command unless it runs a script or tests from outside the workspace.
+    pub fn check_script(self, command: Command) -> Result<(), Problem> {
+        let leaves = |word: &Word| word.text.starts_with(['/', '~']) || word.text.contains("../");
+        let mut named = command.words().skip(1).filter(|word| self.are_known() && leaves(word));
+        named.try_for_each(|word| match word.usage {
+            Usage::Head => self.check_word(command, word.text),
+            Usage::Operand => command
+                .directories()
+                .try_for_each(|directory| self.check_read(&join(directory, word.text))),
+            Usage::Option | Usage::Value => Ok(()),
+        })
+    }
+
+    /// Whether one of the operands is something on the disk.
+    pub fn names_file(self, command: Command) -> bool {
+        let mut operands = command.words().filter(|word| word.usage == Usage::Operand);
+        operands.any(|word| {
+            command
+                .directories()
+                .any(|directory| self.workspace().exists(&join(directory, word.text)))
+        })
+    }
 
     fn check_word(self, command: Command, word: &str) -> Result<(), Problem> {
         command.directories().try_for_each(|directory| self.check_inside(&join(directory, word)))
@@ -203,6 +221,20 @@ scripts.try_for_each(|word| self.check_word(command, word.text))
         let paths = analysis.every_path().flat_map(|path| path.candidates());
         directories.map(Into::into).chain(paths).any(|path| self.check_inside(&path).is_err())
     }
+}
+
+/// Whether it copies a directory's contents, hidden ones too, straight into another.
+fn merges_trees(command: Command) -> bool {
+    let operands = command.words().filter(|word| word.usage == Usage::Operand);
+    let mut sources = operands.clone().take(operands.count().saturating_sub(1));
+    let has_no_target = |word: Word| {
+        word.usage == Usage::Option
+            && (word.text.contains('T') || word.text == "--no-target-directory")
+    };
+    command.program() == "ditto"
+        || matches!(command.program(), "cp" | "rsync")
+            && (command.words().any(has_no_target)
+                || sources.any(|word| word.text.ends_with(['/', '.'])))
 }
 
 fn join(directory: &str, path: &str) -> String {

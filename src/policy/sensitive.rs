@@ -79,7 +79,8 @@ const RECORDING_HEADS: &[&str] = &["git add", "git commit"];
 /// Whether a path, relative to the workspace, is or may be sensitive configuration.
 pub(super) fn is_sensitive(path: &Path) -> bool {
     let path = path.to_string_lossy().to_ascii_lowercase();
-    path.contains(".github/hooks") || path.trim_end_matches('/').ends_with(".github")
+    path.contains(".github/hooks")
+        || path.trim_end_matches('/').ends_with(".github")
         || path.split('/').any(|name| {
             let pattern = name.starts_with('.').then(|| name_pattern(name)).flatten();
             SENSITIVE_NAMES.iter().any(|&known| {
@@ -94,67 +95,70 @@ pub(super) type PolicyFiles = Vec<(PathBuf, PathBuf)>;
 
 /// Whether the command may change our own rules or grants.
 pub(super) fn changes_policy(analysis: &Analysis, context: &Context) -> bool {
-let mut changed = analysis.every_path().filter(|path| path.access() != Access::Read);
-changed.any(|path| reaches(path, context))
-|| analysis.every_command().any(is_our_editor)
-|| hands_over_policy(analysis, context)
+    let mut changed = analysis.every_path().filter(|path| path.access() != Access::Read);
+    changed.any(|path| reaches(path, context))
+        || analysis.every_command().any(is_our_editor)
+        || hands_over_policy(analysis, context)
 }
 
 fn policy_files(context: &Context) -> &PolicyFiles {
-context.resolved_policy_files.get_or_init(|| {
-let workspace = Places::new(context).workspace();
-let bases = workspace.roots.iter().take(1).chain([&workspace.home]);
-let usual = bases.flat_map(|base| POLICY_FILES.iter().map(move |file| (&**base, file.as_ref())));
-let given = context.policy_files.iter().filter_map(|file| Some((file.parent()?, &**file)));
-let real = |(base, file)| Some((workspace.real_from(base, file)?, base.to_path_buf()));
-usual.chain(given).filter_map(real).collect()
-})
+    context.resolved_policy_files.get_or_init(|| {
+        let workspace = Places::new(context).workspace();
+        let bases = workspace.roots.iter().take(1).chain([&workspace.home]);
+        let usual =
+            bases.flat_map(|base| POLICY_FILES.iter().map(move |file| (&**base, file.as_ref())));
+        let given = context.policy_files.iter().filter_map(|file| Some((file.parent()?, &**file)));
+        let real = |(base, file)| Some((workspace.real_from(base, file)?, base.to_path_buf()));
+        usual.chain(given).filter_map(real).collect()
+    })
 }
 
 /// Whether a real path is one of the policy's files, or with `or_above`, a directory near one.
 fn is_policy(target: &Path, or_above: bool, context: &Context) -> bool {
-policy_files(context).iter().any(|(file, base)| {
-target.starts_with(file) || or_above && file.starts_with(target) && target.starts_with(base) && target != base
-})
+    policy_files(context).iter().any(|(file, base)| {
+        target.starts_with(file)
+            || or_above && file.starts_with(target) && target.starts_with(base) && target != base
+    })
 }
 
 fn reaches(path: PathUse, context: &Context) -> bool {
-let only_creates = path.owner().is_some_and(|owner| owner.program() == "mkdir");
-let hits = |target: &PathBuf| is_policy(target, !only_creates, context);
-path.candidates().any(|candidate| mentions_policy(&candidate))
-|| Places::new(context).targets(path).is_some_and(|targets| targets.iter().any(hits))
+    let only_creates = path.owner().is_some_and(|owner| owner.program() == "mkdir");
+    let hits = |target: &PathBuf| is_policy(target, !only_creates, context);
+    path.candidates().any(|candidate| mentions_policy(&candidate))
+        || Places::new(context).targets(path).is_some_and(|targets| targets.iter().any(hits))
 }
 
 fn mentions_policy(text: &str) -> bool {
-let holds = |file: &&str| {
-let starts = memchr::memchr_iter(file.as_bytes()[0], text.as_bytes());
-let mut candidates = starts.filter_map(|at| text.get(at..at + file.len()));
-candidates.any(|candidate| candidate.eq_ignore_ascii_case(file))
-};
-text.contains(['.', '/']) && POLICY_FILES.iter().chain(POLICY_TAILS).any(holds)
+    let holds = |file: &&str| {
+        let starts = memchr::memchr_iter(file.as_bytes()[0], text.as_bytes());
+        let mut candidates = starts.filter_map(|at| text.get(at..at + file.len()));
+        candidates.any(|candidate| candidate.eq_ignore_ascii_case(file))
+    };
+    text.contains(['.', '/']) && POLICY_FILES.iter().chain(POLICY_TAILS).any(holds)
 }
 
 /// Whether a command whose changes we cannot follow is given a policy file, or works beside one.
 fn hands_over_policy(analysis: &Analysis, context: &Context) -> bool {
-use FindingKind::{Delete, Execute, UnknownCommand, UnknownOption, Write};
-let is_opaque = |finding: &Finding| match finding.kind() {
-UnknownCommand | UnknownOption | Execute => true,
-Write | Delete => finding.path().is_none(),
-_ => false,
-};
-let places = Places::new(context);
-let is_beside = |directory: &str| {
-let real = || places.workspace().real(directory);
-!directory.is_empty() && real().is_some_and(|real| is_policy(&real, true, context))
-};
-let in_text = LazyCell::new(|| mentions_policy(analysis.text()));
-let mut last = None;
-let owners = analysis.every_finding().filter(is_opaque).filter_map(|finding| finding.owner());
-owners.filter(|owner| last.replace(owner.id()) != Some(owner.id())).any(|command| {
-command.marks().contains(CommandMarks::INLINE) && *in_text
-|| command.words().any(|word| mentions_policy(word.text)) && !RECORDING_HEADS.contains(&command.head())
-|| command.directories().any(is_beside)
-})
+    use FindingKind::{Delete, Execute, UnknownCommand, UnknownOption, Write};
+    let is_opaque = |finding: &Finding| match finding.kind() {
+        UnknownCommand | UnknownOption | Execute => true,
+        Write | Delete => finding.path().is_none(),
+        _ => false,
+    };
+    let places = Places::new(context);
+    let is_beside = |directory: &str| {
+        let real = || places.workspace().real(directory);
+        !directory.is_empty() && real().is_some_and(|real| is_policy(&real, true, context))
+    };
+    let in_text = LazyCell::new(|| mentions_policy(analysis.text()));
+    let mut last = None;
+    let owners = analysis.every_finding().filter(is_opaque).filter_map(|finding| finding.owner());
+    owners.filter(|owner| last.replace(owner.id()) != Some(owner.id())).any(|command| {
+        command.marks().contains(CommandMarks::INLINE) && *in_text
+            || command.words().any(|word| mentions_policy(word.text))
+                && !RECORDING_HEADS.contains(&command.head())
+            || command.directories().any(is_beside)
+    })
 }
 
 /// Whether this is one of our own subcommands that edit rules, grants or hooks.

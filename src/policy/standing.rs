@@ -14,7 +14,6 @@ use crate::{Command, FindingKind};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Standing<'a> {
-    
     /// The allow rule that fits best.
     pub rule: Option<(&'a Arc<Rule>, Fit)>,
     pub grant: Option<&'a Arc<Grant>>,
@@ -48,10 +47,7 @@ impl<'a> Case<'a> {
                 self.find_grant(command, &mut standing);
                 self.inherit(command, &mut standing);
             }
-            if standing.is_covered()
-                
-                || standing.near_grant.is_some()
-            {
+            if standing.is_covered() || standing.near_grant.is_some() {
                 self.standings.resize(count, Standing::default());
                 self.standings[command.id() as usize] = standing;
             }
@@ -72,7 +68,7 @@ impl<'a> Case<'a> {
     }
 
     /// Notes the deny and ask rules that may hold, and gives the best allow rule.
-fn rules_for(&mut self, command: Command) -> Standing<'a> {
+    fn rules_for(&mut self, command: Command) -> Standing<'a> {
         let mut standing = Standing::default();
         let mut order_settled = false;
         for rule in self.policy.rules.candidates(command) {
@@ -98,9 +94,9 @@ fn rules_for(&mut self, command: Command) -> Standing<'a> {
             }
             let found = self.catches(rule, pattern, command);
             order_settled |= rule.ordered && found == Match::Yes;
-if found != Match::No {
-self.restrictions.push((command.id(), rule, found));
-}
+            if found != Match::No {
+                self.restrictions.push((command.id(), rule, found));
+            }
         }
         standing
     }
@@ -134,7 +130,9 @@ self.restrictions.push((command.id(), rule, found));
     fn assignments(&self, command: Command) -> impl Iterator<Item = &'a str> {
         let (analysis, id) = (self.analysis, command.id());
         let (first, end) = self.parts.of(command).assignments;
-(first..end).map(|index| analysis.finding(index)).filter(|finding| finding.kind() == FindingKind::Assignment)
+        (first..end)
+            .map(|index| analysis.finding(index))
+            .filter(|finding| finding.kind() == FindingKind::Assignment)
             .filter(move |finding| finding.owner().is_some_and(|owner| owner.id() == id))
             .filter_map(|finding| analysis.text().get(finding.span()))
     }
@@ -173,11 +171,12 @@ self.restrictions.push((command.id(), rule, found));
         let named =
             outer.pattern().is_some_and(|rule| rule.words().skip(1).any(|w| Some(w) == name));
         if (in_head || named || outer.fit() == Some(Fit::Spelled)) && outer.fit() > standing.fit() {
-// A prefix does not spell out what `xargs` or `find` will add.
-let is_filled_in = outer.pattern().is_some_and(|rule| rule.open) && command.words().any(|word| is_hole(&word));
-let fit = |fit| if is_filled_in && fit == Fit::Spelled { Fit::Wild } else { fit };
-standing.rule = outer.rule.map(|(rule, outer)| (rule, fit(outer)));
-}
+            // A prefix does not spell out what `xargs` or `find` will add.
+            let is_filled_in = outer.pattern().is_some_and(|rule| rule.open)
+                && command.words().any(|word| is_hole(&word));
+            let fit = |fit| if is_filled_in && fit == Fit::Spelled { Fit::Wild } else { fit };
+            standing.rule = outer.rule.map(|(rule, outer)| (rule, fit(outer)));
+        }
         if in_head {
             standing.grant = standing.grant.or(outer.grant);
         }

@@ -96,6 +96,10 @@ impl Workspace {
         expand(&*self.disk, base, rest)
     }
 
+    pub fn exists(&self, path: &str) -> bool {
+        self.real(path).is_some_and(|real| self.disk.entry(&real) != Entry::Missing)
+    }
+
     pub fn repository(&self, directory: &Path) -> Option<Repository<'_>> {
         Repository::around(&*self.disk, directory)
     }
@@ -141,7 +145,9 @@ impl Workspace {
             // A tree that holds the home directory or the project is not scratch space.
             let tree = rest.components().next().map(|name| root.join(name));
             let mut kept = self.roots.iter().chain([&self.home]);
-            (root != self.home && !kept.any(|kept| tree.as_ref().is_some_and(|tree| kept.starts_with(tree)))).then_some(rest)
+            (root != self.home
+                && !kept.any(|kept| tree.as_ref().is_some_and(|tree| kept.starts_with(tree))))
+            .then_some(rest)
         })
     }
 }

@@ -54,10 +54,13 @@ fn suggestions_hold_the_parts_that_ask() {
         json!([{"kind": "exact", "key": "ls > x"}])
     );
     let commit = "(git commit -m \"$(cat <<EOF\nFix\nEOF\n)\") 2>&1";
-for mode in ["--mode ask", "--mode strict"] {
-assert_eq!(world.verdict(mode, commit)["suggestions"], json!([{"kind": "head", "key": "git commit"}]));
-}
-world.grant("--suggested", command);
+    for mode in ["--mode ask", "--mode strict"] {
+        assert_eq!(
+            world.verdict(mode, commit)["suggestions"],
+            json!([{"kind": "head", "key": "git commit"}])
+        );
+    }
+    world.grant("--suggested", command);
     world.expect("", &format!("allow {command} \n allow go test -v . \n ask go build"));
 }
 

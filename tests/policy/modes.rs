@@ -59,7 +59,10 @@ fn auto_keeps_to_the_workspace() {
         allow gh pr view 1
         allow npm install
         allow cp src/main.rs /tmp
+        allow git checkout topic
+        ask git checkout src
         ask git push
+
         ask curl example.com
         ask echo x > ../sibling
         ask echo x > ~/notes.txt
@@ -76,7 +79,9 @@ fn auto_keeps_to_the_workspace() {
         ask ln -s ~/.bashrc x && echo y > x
         ask ln -s .git/config x
         ask python ../elsewhere/x.py
+        ask pytest ../elsewhere
         ask mv src ~
+
         ask rm -rf src"#,
     );
     world.expect(
@@ -88,6 +93,7 @@ fn auto_keeps_to_the_workspace() {
         ask cp x .git/hooks
         ask cp /tmp/classify-test/.envrc .
         ask cp -r /tmp/classify-test/. .
+        ask rsync -a /tmp/classify-test/ .
         ask tee .claude/settings.json
         ask sed -i s/a/b/ .g*/config
         ask mv .vscode x
@@ -102,7 +108,7 @@ fn the_home_directory_is_no_workspace() {
     let world = World::new();
     world.expect("--mode auto --cwd ../home", "ask touch x \n ask git status \n allow ls");
     world.expect("--mode auto --cwd / --workspace /", "ask touch x");
-world.expect("--mode auto --cwd ../home/.aws", "ask touch x \n ask cat credentials");
+    world.expect("--mode auto --cwd ../home/.aws", "ask touch x \n ask cat credentials");
 }
 
 #[test]

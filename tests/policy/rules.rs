@@ -87,7 +87,7 @@ fn a_rule_for_a_wrapper_is_not_one_for_all_it_starts() {
 #[test]
 fn deny_rules_see_through_disguises() {
     let world = World::with_config(
-        "deny = ['git push', 'Bash(rm -rf *)', 'frob destroy', 'Bash(*DROP TABLE*)']",
+        "deny = ['git push', 'Bash(rm -rf *)', 'frob destroy', 'git reset --hard', 'npx frob', 'Bash(*DROP TABLE*)']",
     );
     let table = r#"deny git push origin main
         deny env X=1 /usr/bin/git -C . push
@@ -101,6 +101,9 @@ fn deny_rules_see_through_disguises() {
         deny git push⏎)
         deny rm -f -r x
         deny rm x -fr
+        deny git reset --har
+        deny npx -y frob
+
         deny frob --region eu destroy
         deny psql -c 'DROP TABLE t'
         allow echo git push
@@ -120,7 +123,8 @@ fn a_deny_rule_that_cannot_be_ruled_out_holds_the_command() {
             "echo 'open",
             "xargs git",
             "git -c alias.p=push p",
-            "git tag v1 $X", "git config alias.p push; git p",
+            "git tag v1 $X",
+            "git config alias.p push; git p",
         ] {
             world.expect(&format!("--mode {mode}"), &format!("{decision} {command}"));
         }
