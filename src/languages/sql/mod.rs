@@ -250,10 +250,8 @@ impl<'a, 'e> Scanner<'a, 'e> {
             "flushall" | "flushdb" if self.lexer.starts_line || statement.verb == word => {
                 self.record(Effect::Destroy("deletes every key"));
             }
-            "drop" if statement.verb == "alter" => {
-                if is_one_of(self.ahead::<1>()[0], &["column", "partition"]) {
-                    self.record(Effect::Destroy("drops part of a table"));
-                }
+            "column" | "partition" if is_one_of(self.previous, &["drop"]) => {
+                self.record(Effect::Destroy("drops part of a table"));
             }
             _ => {}
         }
