@@ -5,10 +5,9 @@ import hashlib
 import json
 import re
 import shlex
+import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import tomllib
 
 FUZZ = Path(__file__).resolve().parent
 ROOT = FUZZ.parent
@@ -30,7 +29,11 @@ def strings(*patterns: str) -> Iterator[str]:
     for pattern in patterns:
         for path in ROOT.glob(pattern):
             for hashed, raw, plain in RUST_STRING.findall(path.read_text()):
-                yield hashed or raw or re.sub(r'\\(["\\])', r"\1", plain.replace("\\n", "\n"))
+                yield (
+                    hashed
+                    or raw
+                    or re.sub(r'\\(["\\])', r"\1", plain.replace("\\n", "\n"))
+                )
 
 
 def words(command: str) -> str:
@@ -50,12 +53,20 @@ def write(target: str, seeds: Iterable[str]) -> None:
 def main() -> None:
     write("shell", commands())
     write("shell", strings("tests/properties/*.rs"))
-    for path in ROOT.glob("grammar-tests/**/*.sh"):
-        write("shell", path.read_text().splitlines())
+    for path in ROOT.glob("grammar-tests/*.cases"):
+        cases = (line.partition(" ")[2] for line in path.read_text().splitlines())
+        write("shell", (case.replace("␤", "\n").replace("␉", "\t") for case in cases))
     write("options", map(words, commands()))
     write("sed", strings("src/languages/sed.rs"))
     write("awk", strings("src/languages/awk/*.rs"))
-    write("filters", strings("src/languages/[jp]*.rs", "src/languages/split*.rs", "src/languages/sql/*.rs"))
+    write(
+        "filters",
+        strings(
+            "src/languages/[jp]*.rs",
+            "src/languages/split*.rs",
+            "src/languages/sql/*.rs",
+        ),
+    )
 
 
 if __name__ == "__main__":
