@@ -206,7 +206,7 @@ impl Bare<'_> {
     }
 }
 
-fn is_unknown(word: &Word) -> bool {
+pub(super) fn is_unknown(word: &Word) -> bool {
     word.marks.intersects(WordMarks::HOLES | WordMarks::GLOB)
 }
 

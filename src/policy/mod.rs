@@ -19,6 +19,7 @@ mod paths;
 mod pattern;
 mod places;
 mod profile;
+mod rule_set;
 mod rules;
 mod scope;
 mod sensitive;
@@ -62,7 +63,7 @@ pub struct Policy {
     mode: Mode,
     profile: Option<&'static Profile>,
     pub(crate) settings: Settings,
-    rules: rules::Rules,
+    rules: rule_set::RuleSet,
 }
 
 /// See [`file::ConfigFile`] and [`Profile`] for what these mean.

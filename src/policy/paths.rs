@@ -176,8 +176,11 @@ impl<'a> Case<'a> {
         // The analysis has judged the text, so only what links and the directory make of it is new.
         let glob = path.marks().contains(WordMarks::GLOB);
         let leads_to_secret = |text: &str| {
+            // A glob that merely passes over a secret does not aim at it, unless by a link.
+            if glob && (text.starts_with(['/', '~']) || text.contains("..")) {
+                return false;
+            }
             let mut targets = workspace.targets(text).unwrap_or_default();
-            // A glob that merely passes over a secret in the project does not aim at it.
             targets.retain(|real| !glob || !matches!(workspace.place(real), Place::Inside(_)));
             targets.iter().any(is_secret) && !is_secret_path(text, glob)
         };

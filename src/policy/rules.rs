@@ -1,15 +1,12 @@
-//! Rules, and an index that finds the few that may concern a command.
+//! A rule, and how it is written.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::Serialize;
-use smallvec::SmallVec;
 
-use super::matching::base_name;
 use super::path_pattern::PathPattern;
-use super::pattern::{Dialect, Pattern, is_literal};
+use super::pattern::{Dialect, Pattern};
 use super::{Decision, PolicyError};
-use crate::Command;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Rule {
@@ -149,105 +146,5 @@ impl Subject {
             Self::Write(pattern) | Self::Read(pattern) => Some(pattern),
             Self::Command(_) => None,
         }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Rules {
-    all: Vec<Arc<Rule>>,
-    index: OnceLock<Index>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Index {
-    /// Sorted: the hashes of a rule's first two words, or [`OPEN`], and its position.
-    keyed: Vec<(u32, u32, u32)>,
-    /// The rules that start with a wildcard.
-    unkeyed: Vec<u32>,
-    pub for_text: Vec<Arc<Rule>>,
-    pub for_paths: Vec<Arc<Rule>>,
-    /// The strictest rule that a command which is not known might meet.
-    pub strictest: Option<Arc<Rule>>,
-}
-
-/// Stands for a second word that is missing, an option or has a wildcard.
-const OPEN: u32 = 0;
-
-fn hash(word: &[u8]) -> u32 {
-    let step = |hash: u32, byte: &u8| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193);
-    word.iter().take(32).fold(0x811c_9dc5, step).max(1)
-}
-
-impl Rules {
-    pub fn push(&mut self, rule: Rule) {
-        self.all.push(Arc::new(rule));
-        self.index = OnceLock::new();
-    }
-
-    pub fn all(&self) -> &[Arc<Rule>] {
-        &self.all
-    }
-
-    pub fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let mut index = Index::default();
-            for (position, rule) in (0..).zip(&self.all) {
-                index.add(position, rule);
-            }
-            index.keyed.sort_unstable();
-            index
-        })
-    }
-
-    /// The rules that may match a command, in their order.
-    pub fn candidates(&self, command: Command) -> impl Iterator<Item = &Arc<Rule>> {
-        let index = self.index();
-        let mut found = SmallVec::<[u32; 16]>::from_slice(&index.unkeyed);
-        let program = hash(command.program().as_bytes());
-        let keyed = run_of(&index.keyed, program, |entry| entry.0);
-        if keyed.len() <= 2 || command.words().any(|word| word.value().is_none()) {
-            found.extend(keyed.iter().map(|entry| entry.2));
-        } else {
-            let words = command.words().skip(1).map(|word| word.text);
-            let words = words.chain(command.head().split(' ').nth(1));
-            let seconds = words.map(|word| word.split(' ').next().unwrap_or(word));
-            for second in seconds.map(|word| hash(word.as_bytes())).chain([OPEN]) {
-                found.extend(run_of(keyed, second, |entry| entry.1).iter().map(|entry| entry.2));
-            }
-        }
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter().map(|position| &self.all[position as usize])
-    }
-}
-
-/// The entries of a sorted list that have this key.
-fn run_of<T>(entries: &[T], wanted: u32, key: impl Fn(&T) -> u32) -> &[T] {
-    let rest = &entries[entries.partition_point(|entry| key(entry) < wanted)..];
-    match rest.first() {
-        Some(first) if key(first) == wanted => &rest[..rest.partition_point(|e| key(e) == wanted)],
-        _ => &[],
-    }
-}
-
-impl Index {
-    fn add(&mut self, position: u32, rule: &Arc<Rule>) {
-        if rule.decision > self.strictest.as_ref().map_or(Decision::Allow, |known| known.decision) {
-            self.strictest = Some(rule.clone());
-        }
-        let Some(pattern) = rule.command_pattern() else {
-            return self.for_paths.push(rule.clone());
-        };
-        if pattern.whole {
-            return self.for_text.push(rule.clone());
-        }
-        let mut words = pattern.words();
-        let Some(first) = words.next().filter(|word| is_literal(word)) else {
-            return self.unkeyed.push(position);
-        };
-        let is_plain =
-            |word: &&[u8]| is_literal(word) && !word.starts_with(b"-") && !word.contains(&b' ');
-        let second = words.next().filter(is_plain).map_or(OPEN, hash);
-        self.keyed.push((hash(base_name(first)), second, position));
     }
 }

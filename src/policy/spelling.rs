@@ -73,7 +73,7 @@ pub(super) fn spell<'a>(
 }
 
 /// Whether the pattern matches, whatever the unknown parts turn out to be. If it is `open`, more
-/// words may follow. If `loose`, its separators also match a space inside a word.
+/// words may follow. If `loose`, its separators after a star also match a space inside a word.
 pub(super) fn must_match(pattern: &[u8], open: bool, loose: bool, text: &[u8]) -> bool {
     let (mut wanted, mut at) = (0, 0);
     let mut last_star = None;
@@ -90,7 +90,9 @@ pub(super) fn must_match(pattern: &[u8], open: bool, loose: bool, text: &[u8]) -
                 wanted += 1;
                 at += 1 + text[at + 1..].iter().take_while(|&&byte| byte & 0xc0 == 0x80).count();
             }
-            (Some(&expected), Some(&found)) if same(expected, found, loose) => {
+            (Some(&expected), Some(&found))
+                if same(expected, found, loose && last_star.is_some()) =>
+            {
                 wanted += 1;
                 at += 1;
             }

@@ -71,7 +71,8 @@ impl<'a> Case<'a> {
     fn rules_for(&mut self, command: Command) -> Standing<'a> {
         let mut standing = Standing::default();
         let mut order_settled = false;
-        for rule in self.policy.rules.candidates(command) {
+        for position in self.policy.rules.candidates(command) {
+            let rule = &self.policy.rules.all()[position as usize];
             let Some(pattern) = rule.command_pattern() else { continue };
             if rule.ordered && order_settled {
                 continue;

@@ -42,8 +42,15 @@ impl Workspace {
         temporary: Option<&Path>,
     ) -> Self {
         let real = |path: &Path| real_path(&*disk, Path::new(UNKNOWN_DIRECTORY), path);
+        let real_home = home.and_then(real);
+        // Most projects lie below the home directory, whose links need no second look.
+        let real =
+            |path: &Path| match (home.and_then(|home| path.strip_prefix(home).ok()), &real_home) {
+                (Some(rest), Some(real_home)) => real_path(&*disk, real_home, rest),
+                _ => real(path),
+            };
         let real_cwd = real(cwd).unwrap_or_else(|| UNKNOWN_DIRECTORY.into());
-        let home = home.and_then(real).unwrap_or_else(|| UNKNOWN_HOME.into());
+        let home = real_home.clone().unwrap_or_else(|| UNKNOWN_HOME.into());
         let narrow = |root: &PathBuf| !home.starts_with(root);
         let mut roots: Vec<_> = roots
             .iter()

@@ -1,5 +1,7 @@
 //! Policies and grants in memory.
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
@@ -40,6 +42,40 @@ fn a_policy_is_built_from_text() {
     );
     let error = Policy::from_toml("\nallow = 1").unwrap_err().to_string();
     assert!(error.starts_with("line 2: "), "{error}");
+}
+
+thread_local! {
+static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+struct Counting;
+
+#[expect(unsafe_code, reason = "it only counts, and leaves the work to the system's allocator")]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[test]
+fn deciding_without_rules_or_a_place_does_not_allocate() {
+    let (context, grants) = (Context::new(), Grants::new());
+    for command in ["git status | wc", "echo $(pwd) 2>&1", "rm -rf x > log", "frob && git push"] {
+        for mode in [Mode::Plan, Mode::Ask, Mode::Strict, Mode::Reads] {
+            let (policy, analysis) = (Policy::new(mode), Classifier::new().analyze(command));
+            let before = ALLOCATIONS.get();
+            policy.judge(analysis, &context, &grants);
+            assert_eq!(ALLOCATIONS.get(), before, "{mode}: {command}");
+        }
+    }
 }
 
 /// A file system that holds one link.

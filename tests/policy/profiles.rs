@@ -25,8 +25,13 @@ fn assert_modes(profile: &str, default: &str, names: &[(&str, &str)]) {
 }
 
 fn hook_decision(world: &World, flags: &str, event: &str) -> Value {
-    let mut hook =
-        world.command(flags, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut hook = world
+        .command(flags, &[])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     hook.stdin.take().unwrap().write_all(event.as_bytes()).unwrap();
     let output = hook.wait_with_output().unwrap();
     assert!(output.status.success());
