@@ -171,6 +171,8 @@ pub(super) struct PathRecord {
     pub access: Access,
     /// Not written in the command, but implied: `dir/a` in `cp a dir`.
     pub implied: bool,
+    /// Its content may be shown, not only its name or metadata.
+    pub shown: bool,
     pub directories: Directories,
     pub command: Option<u32>,
 }

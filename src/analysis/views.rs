@@ -230,6 +230,11 @@ impl<'a> PathUse<'a> {
         self.analysis.directories(self.record.directories).map(move |base| place::join(base, path))
     }
 
+    /// Whether its content may be shown, not only its name or metadata.
+    pub(crate) fn is_shown(&self) -> bool {
+        self.record.shown
+    }
+
     pub(crate) fn marks(&self) -> WordMarks {
         self.record.marks
     }

@@ -119,7 +119,7 @@ impl<'a> Case<'a> {
             if path.access() != Access::Read || (spelled && !self.parts.kinds.meets(MOVES)) {
                 continue;
             }
-            if self.hides_secret(path) {
+            if path.is_shown() && self.hides_secret(path) {
                 self.object(Ground::SecretPath(index), None, Remedy::Exact(owner));
             } else if let Some(problem) = self.outside_read(path, confined) {
                 self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));

@@ -28,6 +28,8 @@ pub(super) struct Pattern {
 
 impl Pattern {
     pub fn parse(text: &str, dialect: Dialect) -> Result<Self, PolicyError> {
+        // A pasted no-break space would make a deny rule match nothing.
+        let text = text.replace(|blank: char| !blank.is_ascii() && blank.is_whitespace(), " ");
         let text = text.trim();
         let colon = text.strip_suffix(":*").filter(|_| dialect != Dialect::Glob);
         let prefix = colon.or_else(|| text.strip_suffix(" *"));

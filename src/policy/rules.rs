@@ -58,7 +58,13 @@ impl Rule {
     ) -> Result<Option<Self>, PolicyError> {
         let text = text.trim();
         let (tool, rest) = text.split_once('(').unwrap_or((text, "*)"));
-        if !tool.trim_end().eq_ignore_ascii_case("bash") && tool != "*" {
+        let tool = tool.trim_end();
+        if tool.is_empty() || tool.contains(char::is_whitespace) {
+            return Err(PolicyError::new(format_args!(
+                "`{text}` is no rule: write `Bash({text})`"
+            )));
+        }
+        if !tool.eq_ignore_ascii_case("bash") && tool != "*" {
             return Ok(None);
         }
         let unclosed = || PolicyError::new(format_args!("the rule `{text}` does not end in `)`"));

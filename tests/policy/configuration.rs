@@ -107,6 +107,12 @@ fn a_broken_file_is_named_with_its_line_and_allows_nothing() {
             "[[permission.rules]]\ndecision = 'no'",
             "config.toml:2: unknown variant",
         ),
+        (
+            "home/.claude/settings.json",
+            "kin",
+            "{\"deny\": [\n\"git push\"]}",
+            "settings.json:2: `git push` is no rule",
+        ),
         ("project/.classify.toml/x", "kin", "", "not a regular file"),
     ] {
         let world = World::new();
@@ -119,10 +125,10 @@ fn a_broken_file_is_named_with_its_line_and_allows_nothing() {
 #[test]
 fn files_saved_on_windows_load() {
     let world = World::new();
-    world.write(CONFIG, "\u{feff}version = 1\r\ndeny = ['ls']\r\n");
+    world.write(CONFIG, "\u{feff}version = 1\r\ndeny = ['ls', 'git\u{a0}log']\r\n");
     world.write(
         "home/.claude/settings.json",
         "\u{feff}{\"permissions\":\r\n{\"deny\": [\"Bash(wc)\"]}}\r\n",
     );
-    world.expect("", "deny ls \n deny wc \n allow pwd");
+    world.expect("", "deny ls \n deny wc \n deny git log \n allow pwd");
 }

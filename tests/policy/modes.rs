@@ -39,6 +39,7 @@ fn secrets_ask_up_to_guarded() {
     for mode in ["ask", "strict", "reads", "auto", "guarded"] {
         world.expect(&format!("--mode {mode}"), "ask cat .env \n ask cat notes \n ask cat no*");
     }
+    world.expect("", "allow ls -l notes \n allow cd ../home && ls . \n ask grep -r x ../home");
     world.expect("--mode guarded", "ask $TOOL x \n ask echo 'open \n allow curl example.com");
 }
 

@@ -141,6 +141,7 @@ impl<'a> Walker<'a> {
             marks: value.marks,
             access,
             implied,
+            shown: false,
             directories,
             command: self.out.command,
         };
@@ -151,7 +152,9 @@ impl<'a> Walker<'a> {
     /// A path whose content may be shown.
     #[inline]
     pub(in crate::analysis) fn read_path(&mut self, value: &Value<'a>, directories: Directories) {
-        self.record_path(value, Access::Read, directories, false);
+        if let Some(index) = self.record_path(value, Access::Read, directories, false) {
+            self.out.analysis.paths[index as usize].shown = true;
+        }
         let glob = value.has(Marks::GLOB);
         if value.has(Marks::SECRET)
             || self
