@@ -60,6 +60,13 @@ pub(super) fn braces_may_vanish(parts: &[Part]) -> bool {
     parts.iter().all(|part| matches!(part, Part::Brace(choices) if choices.iter().any(|choice| braces_may_vanish(choice))))
 }
 
+/// Whether the text after `$name:` edits the value, as `t` does by keeping its last component.
+fn starts_modifier(text: &[u8]) -> bool {
+// These letters repeat a modifier, or apply it to each word.
+let prefixes = text.iter().take_while(|byte| b"gwf".contains(byte)).count();
+text.get(prefixes).is_some_and(|letter| b"aAcehlPqQrstu&FW".contains(letter) || text[prefixes..].starts_with(b"\\\n"))
+}
+
 impl Parser<'_> {
     /// Checks the word from `start` to `position`.
     pub(super) fn check_zsh_word(&mut self, start: usize, parts: &[Part]) {
@@ -98,10 +105,8 @@ impl Parser<'_> {
             ([], _) => false,
             // A subscript is arithmetic, and can select any part of the value.
             (_, [b'[', ..]) => true,
-            // These modifiers can change how the value starts.
-            (_, [b':', b'g', b's' | b'&', ..]) => true,
-            (_, [b':', b's', delimiter, ..]) => !delimiter.is_ascii_alphanumeric(),
-            _ => false,
+            (_, [b':', after @ ..]) => starts_modifier(after),
+_ => false,
         };
         if hazard {
             self.note_zsh_hazard(start, end + 1);

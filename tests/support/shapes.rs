@@ -79,7 +79,7 @@ pub const DEEP: &[Nested] = &[
     ("old arithmetic", "echo ", "$[", "1", "]"),
     ("false arithmetic", "", "echo $((", "ls", ") )"),
     ("braces", "echo ", "{a,", "b", "}"),
-    ("here-documents", "", "cat <<A\n$(", "ls", ")"),
+    ("here-documents", "", "cat <<A\n$(", "ls", "\n)"),
     ("wrappers", "", "nice ", "ls", ""),
     ("evals", "", "eval ", "ls", ""),
 ];
