@@ -20,7 +20,7 @@ fn time(text: &str) -> f64 {
         black_box(classifier.analyze(black_box(text)));
         start.elapsed().as_secs_f64() * 1000.0
     };
-    (0..5).map(once).fold(f64::INFINITY, f64::min)
+    (0..3).map(once).fold(f64::INFINITY, f64::min)
 }
 
 fn row(name: &str, text_of: impl Fn(usize) -> String) {

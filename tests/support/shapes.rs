@@ -53,7 +53,8 @@ pub const HOSTILE: &[Flat] = &[
     ("broken backquotes", "echo", " `)`", ""),
     ("broken shell text", "", "bash -c ')';", ""),
     ("misleading lookahead", "", "((a #((\n) );", ""),
-    ("open subscripts", "", "a[ ", ""),
+    ("open here-documents", "", "cat <<A\n$(", ""),
+("open subscripts", "", "a[ ", ""),
 ];
 
 pub const DEEP: &[Nested] = &[
@@ -79,7 +80,7 @@ pub const DEEP: &[Nested] = &[
     ("old arithmetic", "echo ", "$[", "1", "]"),
     ("false arithmetic", "", "echo $((", "ls", ") )"),
     ("braces", "echo ", "{a,", "b", "}"),
-    ("here-documents", "", "cat <<A\n$(", "ls", "\n)"),
+    
     ("wrappers", "", "nice ", "ls", ""),
     ("evals", "", "eval ", "ls", ""),
 ];

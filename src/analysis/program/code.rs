@@ -13,6 +13,9 @@ use crate::catalog::{Does, Role};
 use crate::languages::{self, Effect};
 use crate::span::Span;
 
+/// The work for each byte of nested shell text, whose tree is many times its size.
+const PARSE_COST: usize = 16;
+
 impl<'a> Walker<'a> {
     /// Shell text that a new shell runs, with `arguments` as its positional parameters.
     pub(super) fn run_shell(&mut self, text: &Value<'a>, arguments: &[Value<'a>]) {
@@ -53,7 +56,7 @@ impl<'a> Walker<'a> {
             self.out.note(Note::new(FindingKind::Dynamic, text.span, template));
             self.variables.distrust();
         }
-        if text.may_be_empty() || !self.spend(text.text.len() * 2, text.span) {
+        if text.may_be_empty() || !self.spend(text.text.len() * PARSE_COST, text.span) {
             return;
         }
         // What is known of the text is still searched for dangers.
