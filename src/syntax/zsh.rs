@@ -62,9 +62,11 @@ pub(super) fn braces_may_vanish(parts: &[Part]) -> bool {
 
 /// Whether the text after `$name:` edits the value, as `t` does by keeping its last component.
 fn starts_modifier(text: &[u8]) -> bool {
-// These letters repeat a modifier, or apply it to each word.
-let prefixes = text.iter().take_while(|byte| b"gwf".contains(byte)).count();
-text.get(prefixes).is_some_and(|letter| b"aAcehlPqQrstu&FW".contains(letter) || text[prefixes..].starts_with(b"\\\n"))
+    // These letters repeat a modifier, or apply it to each word.
+    let prefixes = text.iter().take_while(|byte| b"gwf".contains(byte)).count();
+    text.get(prefixes).is_some_and(|letter| {
+        b"aAcehlPqQrstu&FW".contains(letter) || text[prefixes..].starts_with(b"\\\n")
+    })
 }
 
 impl Parser<'_> {
@@ -106,7 +108,7 @@ impl Parser<'_> {
             // A subscript is arithmetic, and can select any part of the value.
             (_, [b'[', ..]) => true,
             (_, [b':', after @ ..]) => starts_modifier(after),
-_ => false,
+            _ => false,
         };
         if hazard {
             self.note_zsh_hazard(start, end + 1);

@@ -79,11 +79,15 @@ fn thousands_of_here_documents_may_share_a_line() {
 
 #[test]
 fn here_documents_nest_up_to_the_limit() {
-confined(|| {
-let nested = |levels| (0..levels).fold("rm -rf /".to_owned(), |inner, level| format!("cat <<A{level}_\n$({inner}\n)\nA{level}_"));
-assert_eq!(analyze(&nested(MAX_DEPTH / 2)).class(), Class::Dangerous);
-assert!(has(&analyze(&nested(MAX_DEPTH + 1)), FindingKind::Limit));
-});
+    confined(|| {
+        let nested = |levels| {
+            (0..levels).fold("rm -rf /".to_owned(), |inner, level| {
+                format!("cat <<A{level}_\n$({inner}\n)\nA{level}_")
+            })
+        };
+        assert_eq!(analyze(&nested(MAX_DEPTH / 2)).class(), Class::Dangerous);
+        assert!(has(&analyze(&nested(MAX_DEPTH + 1)), FindingKind::Limit));
+    });
 }
 
 #[test]

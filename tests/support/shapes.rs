@@ -54,7 +54,7 @@ pub const HOSTILE: &[Flat] = &[
     ("broken shell text", "", "bash -c ')';", ""),
     ("misleading lookahead", "", "((a #((\n) );", ""),
     ("open here-documents", "", "cat <<A\n$(", ""),
-("open subscripts", "", "a[ ", ""),
+    ("open subscripts", "", "a[ ", ""),
 ];
 
 pub const DEEP: &[Nested] = &[
@@ -80,7 +80,6 @@ pub const DEEP: &[Nested] = &[
     ("old arithmetic", "echo ", "$[", "1", "]"),
     ("false arithmetic", "", "echo $((", "ls", ") )"),
     ("braces", "echo ", "{a,", "b", "}"),
-    
     ("wrappers", "", "nice ", "ls", ""),
     ("evals", "", "eval ", "ls", ""),
 ];

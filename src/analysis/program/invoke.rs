@@ -32,6 +32,8 @@ impl<'a> Walker<'a> {
     /// Analyses a command that another one starts.
     pub(super) fn invoke_inner(&mut self, words: &'a [Value<'a>]) -> Option<(u32, Does)> {
         let span = words.first()?.span.to(words.last()?.span);
+        // Each wrapper copies all the words after it.
+        self.spend(words.len() * size_of::<Value>(), span);
         let outer = self.out.command;
         self.out.mark_command(CommandMarks::WRAPPER);
         let mut inner = None;
