@@ -29,8 +29,8 @@ fn main() {
             }
         }
         times.iter_mut().for_each(|rounds| rounds.sort_by(f64::total_cmp));
-        let index = |wanted| workloads.iter().position(|(name, _)| *name == wanted).unwrap();
-        let median = |name| times[index(name)][ROUNDS / 2];
+        let index = |wanted: &str| workloads.iter().position(|(name, _)| *name == wanted).unwrap();
+        let median = |name: &str| times[index(name)][ROUNDS / 2];
 
         println!("\n{}: {} commands, median of {ROUNDS} rounds", path.display(), commands.len());
         for (name, _) in &workloads {
