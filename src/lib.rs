@@ -11,6 +11,7 @@ mod languages;
 mod policy;
 mod quote;
 mod resolve;
+mod scan;
 mod sensitive;
 mod span;
 mod syntax;

@@ -49,9 +49,7 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
     if text.len() > MAX_INPUT_BYTES {
         return refuse_oversized(text);
     }
-    // No early exit, so that the scan is vectorised.
-    let is_unusual = |byte: u8| (byte < b' ' && byte != b'\t' && byte != b'\n') | (byte >= 0x7f);
-    let has_unusual = text.bytes().fold(false, |found, byte| found | is_unusual(byte));
+    let has_unusual = has_unusual_byte(text.as_bytes());
     if has_unusual && let Some(offset) = text.find('\0') {
         let span = Span::new(offset, offset + 1);
         let fault = Note::new(FindingKind::SyntaxError, span, &"the command holds a NUL byte");
@@ -61,7 +59,7 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
 
     let mut arena = ARENA.try_with(Cell::take).ok().flatten().unwrap_or_default();
     let analysis = {
-        let mut walker = Walker::new(&arena, catalog, Analysis::default(), text);
+        let mut walker = Walker::new(&arena, catalog, Analysis::recycled(), text);
         if let Some(fault) = fault {
             walker.out.note(fault);
         }
@@ -82,6 +80,15 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
     analysis
 }
 
+/// Whether the byte is anything but printable ASCII, a tab or a newline.
+fn is_unusual(byte: u8) -> bool {
+    (byte.wrapping_sub(b' ') >= 0x5f) & (byte.wrapping_sub(b'\t') >= 2)
+}
+
+fn has_unusual_byte(bytes: &[u8]) -> bool {
+    crate::scan::any(bytes, is_unusual)
+}
+
 #[cold]
 fn refuse_oversized(text: &str) -> Analysis {
     let kept = &text[..text.floor_char_boundary(KEPT_BYTES)];
@@ -93,6 +100,7 @@ fn refuse_oversized(text: &str) -> Analysis {
 }
 
 fn report_hidden_characters(text: &str, out: &mut Recorder) {
+    const BLOCK: usize = 16;
     // Emoji and several scripts need joiners between their characters.
     let joins_symbols = |span: Span| {
         let is_symbol =
@@ -101,8 +109,13 @@ fn report_hidden_characters(text: &str, out: &mut Recorder) {
             && is_symbol(text[..span.start as usize].chars().next_back())
             && is_symbol(text[span.end as usize..].chars().next())
     };
-    let spans =
-        text.match_indices(is_hidden).map(|(start, found)| Span::new(start, start + found.len()));
+    let blocks =
+        text.as_bytes().chunks(BLOCK).enumerate().filter(|(_, block)| has_unusual_byte(block));
+    let offsets = blocks.flat_map(|(index, block)| index * BLOCK..index * BLOCK + block.len());
+    let spans = offsets.filter(|&start| is_unusual(text.as_bytes()[start])).filter_map(|start| {
+        let hidden = text.get(start..)?.chars().next().filter(|&character| is_hidden(character))?;
+        Some(Span::new(start, start + hidden.len_utf8()))
+    });
     for span in spans.filter(|&span| !joins_symbols(span)).take(MAX_CONTROL_FINDINGS) {
         let template = &"the command holds the control or invisible character {1}";
         out.note(

@@ -7,6 +7,7 @@ mod place;
 mod program;
 mod recorder;
 mod records;
+mod recycling;
 mod serialize;
 mod shell;
 mod value;

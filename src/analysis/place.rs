@@ -9,18 +9,27 @@ pub(super) fn is_anchored(path: &str) -> bool {
     path.starts_with(['/', '~', HOLE])
 }
 
+/// `path` as seen from `directory`, in pieces.
+pub(super) fn joined<'a>(directory: &'a str, path: &'a str) -> [&'a str; 3] {
+    if directory.is_empty() || is_anchored(path) {
+        [path, "", ""]
+    } else if path == "." {
+        [directory, "", ""]
+    } else {
+        [directory.trim_end_matches('/'), "/", path]
+    }
+}
+
 /// `path` as seen from `directory`.
 pub(super) fn join<'a>(directory: &'a str, path: &'a str) -> Cow<'a, str> {
-    if directory.is_empty() || is_anchored(path) {
-        Cow::Borrowed(path)
-    } else if path == "." {
-        Cow::Borrowed(directory)
-    } else {
-        Cow::Owned(format!("{}/{path}", directory.trim_end_matches('/')))
+    match joined(directory, path) {
+        [whole, "", _] => Cow::Borrowed(whole),
+        pieces => Cow::Owned(pieces.concat()),
     }
 }
 
 /// What follows the last slash, trailing ones aside.
 pub(super) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    let path = path.trim_end_matches('/');
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }

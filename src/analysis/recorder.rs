@@ -1,6 +1,6 @@
 //! Writes records into an [`Analysis`] as the walk goes on, and puts them in order at the end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::records::{
     Analysis, CommandMarks, CommandRecord, FindingMarks, FindingRecord, Text, Usage, WordRecord,
@@ -81,19 +81,9 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Text that is part of the input is not copied.
     #[inline]
     pub fn intern(&mut self, text: &str) -> Text {
-        let offset = text.as_ptr().addr().wrapping_sub(self.input.as_ptr().addr());
-        if offset < self.input.len() {
-            return Text::new(offset, offset + text.len());
-        }
-        if text.is_empty() {
-            return Text::default();
-        }
-        let start = self.analysis.buffer.len();
-        self.analysis.buffer.push_str(text);
-        Text::new(start, start + text.len())
+        intern(text, self.input, &mut self.analysis.buffer)
     }
 
     #[inline]
@@ -154,11 +144,11 @@ impl<'a> Recorder<'a> {
     #[inline]
     pub fn record_words(&mut self, words: &[Value]) -> usize {
         let first = self.analysis.words.len();
-        self.analysis.words.reserve(words.len().max(16));
-        for word in words {
-            let text = self.intern(word.text);
-            self.analysis.words.push(WordRecord { text, marks: word.marks, usage: Usage::Operand });
-        }
+        let Analysis { words: records, buffer, .. } = &mut self.analysis;
+        records.extend(words.iter().map(|word| {
+            let text = intern(word.text, self.input, buffer);
+            WordRecord { text, marks: word.marks, usage: Usage::Operand }
+        }));
         self.update_command(|command| command.words = Span::new(first, first + words.len()));
         first
     }
@@ -186,7 +176,7 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
-    pub fn finish(mut self) -> Analysis {
+    pub fn finish(&mut self) -> Analysis {
         if self.is_out_of_order {
             list_commands(&mut self.analysis);
         }
@@ -194,18 +184,48 @@ impl<'a> Recorder<'a> {
         {
             unmark_new_findings(&mut self.analysis);
         }
-        self.analysis
+        std::mem::take(&mut self.analysis)
     }
+}
+
+/// Text that is part of the input is not copied.
+#[inline(always)]
+fn intern(text: &str, input: &str, buffer: &mut String) -> Text {
+    let offset = text.as_ptr().addr().wrapping_sub(input.as_ptr().addr());
+    if offset < input.len() {
+        Text::new(offset, offset + text.len())
+    } else if text.is_empty() {
+        Text::default()
+    } else {
+        append(text, buffer)
+    }
+}
+
+#[inline(never)]
+fn append(text: &str, buffer: &mut String) -> Text {
+    buffer.push_str(text);
+    Text::new(buffer.len() - text.len(), buffer.len())
 }
 
 /// Puts the commands in source order, showing once those that a loop meets again unchanged.
 #[cold]
 fn list_commands(analysis: &mut Analysis) {
-    let mut first_seen = HashMap::new();
+    let repeats = |command: &CommandRecord| command.marks.contains(CommandMarks::REPEAT);
+    let looped: BTreeSet<_> = analysis
+        .commands
+        .iter()
+        .filter(|command| repeats(command))
+        .map(|command| command.span.start as usize)
+        .collect();
+    let mut first_seen = BTreeMap::new();
     let shown_as: Vec<u32> = analysis
         .every_command()
         .map(|command| {
-            let key = (command.span(), command.argv().collect::<Vec<_>>());
+            if !looped.contains(&command.span().start) {
+                return command.id();
+            }
+            let key =
+                (command.span().start, command.span().end, command.argv().collect::<Vec<_>>());
             let first = *first_seen.entry(key).or_insert(command.id());
             if command.marks().contains(CommandMarks::REPEAT) { first } else { command.id() }
         })
@@ -227,12 +247,12 @@ fn list_commands(analysis: &mut Analysis) {
 #[cold]
 fn unmark_new_findings(analysis: &mut Analysis) {
     let Analysis { findings, buffer, .. } = analysis;
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     for finding in findings {
         let subject = &buffer[finding.details[0].range()];
         if seen.insert((
-            finding.kind,
             finding.span,
+            finding.kind,
             finding.marks.contains(FindingMarks::CATASTROPHIC),
             *finding.template,
             subject,

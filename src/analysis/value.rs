@@ -135,7 +135,7 @@ impl<'a> Value<'a> {
 
     /// Its taints, with those that its text gives it, for a value that loses the text.
     pub fn taints(&self) -> Marks {
-        let glob = self.text.contains(['*', '?', '[']);
+        let glob = self.text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['));
         let mut taints = self.marks & Marks::TAINTS;
         if !self.may_be_empty() {
             taints |= Marks::SECRET.when(names_secret(self.text, glob));

@@ -181,9 +181,14 @@ impl<'a> Walker<'a> {
     }
 
     /// The pieces, one after another.
-    pub fn concatenate<'t>(&self, pieces: impl IntoIterator<Item = &'t str>) -> &'a str {
-        let mut text = bumpalo::collections::String::new_in(self.arena);
-        pieces.into_iter().for_each(|piece| text.push_str(piece));
+    pub fn concatenate<'t>(
+        &self,
+        pieces: impl IntoIterator<Item = &'t str, IntoIter: Clone>,
+    ) -> &'a str {
+        let pieces = pieces.into_iter();
+        let length = pieces.clone().map(str::len).sum();
+        let mut text = bumpalo::collections::String::with_capacity_in(length, self.arena);
+        pieces.for_each(|piece| text.push_str(piece));
         text.into_bump_str()
     }
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::definition::{Definition, Definitions, FormDefinition};
 use super::layout::{
-    BUILT_IN, ConditionRecord, EntryRecord, FormRecord, Graft, OwnedTables, Slice, Slot,
-    SourceRecord, hash,
+    BUILT_IN, ConditionRecord, EntryRecord, FormRecord, Graft, OwnedTables, PatternRecord, Slice,
+    Slot, SourceRecord, fingerprint, hash,
 };
 use super::notation;
 use super::vocabulary::{Does, Parser, Prints, Role, Style};
@@ -109,7 +109,7 @@ impl<'a> Compiler<'a> {
                 return Err(format!("the alias `{word}` is not one word"));
             }
             if parent_id & BUILT_IN != 0 {
-                let slot = Slot { name: self.intern(word), target };
+                let slot = self.slot(word, target);
                 self.tables.grafts.push(Graft { parent: parent_id & !BUILT_IN, slot });
             } else if self.children.entry(parent).or_default().insert(word.into(), target).is_some()
             {
@@ -165,11 +165,12 @@ impl<'a> Compiler<'a> {
         let subcommands = self.children.remove(name).unwrap_or_default();
         let (option_slots, subcommand_slots) =
             (self.hash_table(&options), self.hash_table(&subcommands));
+        let info_slots = self.hash_table(&info.into_iter().map(|word| (word, 0)).collect());
         Ok(EntryRecord {
             options: append(&mut self.tables.slots, option_slots),
             subcommands: append(&mut self.tables.slots, subcommand_slots),
             forms: append(&mut self.tables.forms, forms),
-            info: self.intern(&info.join(" ")),
+            info: append(&mut self.tables.slots, info_slots),
             why: self.intern(&definition.why),
             does: Does::parse(&definition.does)?,
             always: Does::parse(&definition.always)?,
@@ -229,7 +230,11 @@ impl<'a> Compiler<'a> {
                 conditions.push(Condition {
                     test,
                     subject,
-                    patterns: self.intern(patterns),
+                    patterns: if patterns.is_empty() {
+                        Slice::default()
+                    } else {
+                        self.patterns(patterns)
+                    },
                     some_use,
                 });
             }
@@ -245,7 +250,7 @@ impl<'a> Compiler<'a> {
         ];
         for (test, patterns) in tests {
             if let Some(patterns) = patterns {
-                let patterns = self.intern(patterns);
+                let patterns = self.patterns(patterns);
                 conditions.push(Condition { test, patterns, ..Condition::default() });
             }
         }
@@ -274,6 +279,33 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    fn patterns(&mut self, written: &str) -> Slice {
+        let records: Vec<_> = written.split('|').map(|pattern| self.pattern(pattern)).collect();
+        append(&mut self.tables.patterns, records)
+    }
+
+    fn pattern(&mut self, pattern: &str) -> PatternRecord {
+        let literal = pattern.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+        let pieces: Vec<_> = literal
+            .map_or_else(|| pattern.split(['*', '?']).collect(), |piece| vec!["", piece, ""]);
+        let (start, inner, end) = match &pieces[..] {
+            [start, inner @ .., end] => (*start, inner, *end),
+            _ => return PatternRecord { start: self.intern(pattern), ..PatternRecord::default() },
+        };
+        let is_settled = literal.is_some() || (inner.len() <= 1 && !pattern.contains('?'));
+        PatternRecord {
+            start: self.intern(start),
+            end: self.intern(end),
+            piece: self.intern(inner.iter().max_by_key(|piece| piece.len()).unwrap_or(&"")),
+            rest: self.intern(if is_settled { "" } else { &pattern[start.len()..] }),
+            has_wildcard: 1,
+        }
+    }
+
+    fn slot(&mut self, name: &str, target: u32) -> Slot {
+        Slot { fingerprint: fingerprint(name.as_bytes()), name: self.intern(name), target }
+    }
+
     /// At most half full, so that a search always ends.
     fn hash_table(&mut self, names: &Names) -> Vec<Slot> {
         if names.is_empty() {
@@ -282,11 +314,11 @@ impl<'a> Compiler<'a> {
         let size = (names.len() * 2).next_power_of_two();
         let mut slots = vec![Slot::default(); size];
         for (name, &target) in names {
-            let mut place = hash(name.as_bytes()) % size;
+            let mut place = hash(fingerprint(name.as_bytes()), name.len()) % size;
             while slots[place].name.length != 0 {
                 place = (place + 1) % size;
             }
-            slots[place] = Slot { name: self.intern(name), target };
+            slots[place] = self.slot(name, target);
         }
         slots
     }

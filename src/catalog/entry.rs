@@ -1,6 +1,6 @@
 //! Questions about one compiled entry.
 
-use super::layout::{ConditionRecord, EntryRecord, FormRecord, OptionRecord, Slice};
+use super::layout::{ConditionRecord, EntryRecord, FormRecord, OptionRecord, PatternRecord, Slice};
 use super::tables::Tables;
 use super::vocabulary::{Parser, Role, Style};
 
@@ -38,10 +38,10 @@ impl<'a> Entry<'a> {
 
     /// Whether the word alone only prints a version or help.
     pub fn is_info(self, word: &str) -> bool {
-        !word.is_empty() && self.text(self.record.info).split(' ').any(|info| info == word)
+        self.tables.search(&self.tables.slots[self.record.info.range()], word.as_bytes()).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn option(self, spelling: &[u8]) -> Option<&'a OptionRecord> {
         let slots = &self.tables.slots[self.record.options.range()];
         Some(&self.tables.options[self.tables.search(slots, spelling)? as usize])
@@ -65,6 +65,15 @@ impl<'a> Entry<'a> {
     pub fn names_option(self, condition: &ConditionRecord, option: &OptionRecord) -> bool {
         let ids = &self.tables.option_lists[condition.subject.range()];
         ids.iter().any(|&id| std::ptr::eq(&self.tables.options[id as usize], option))
+    }
+
+    pub fn patterns(self, condition: &ConditionRecord) -> &'a [PatternRecord] {
+        &self.tables.patterns[condition.patterns.range()]
+    }
+
+    #[inline]
+    pub fn bytes(self, slice: Slice) -> &'a [u8] {
+        self.tables.bytes(slice)
     }
 
     pub fn text(self, slice: Slice) -> &'a str {

@@ -24,6 +24,8 @@ impl Slice {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Slot {
+    /// The name's [`fingerprint`], in halves.
+    pub fingerprint: [u32; 2],
     pub name: Slice,
     pub target: u32,
 }
@@ -31,12 +33,20 @@ pub struct Slot {
 /// Set in the target of a user's slot that leads to a built-in entry.
 pub const BUILT_IN: u32 = 1 << 31;
 
-/// FNV-1a, folded so that the low bits see every byte.
+/// Eight bytes of a name. With its length, they settle a name that is no longer than that.
 #[inline]
-pub fn hash(name: &[u8]) -> usize {
-    let step = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    let hash = name.iter().fold(0x811c_9dc5, step);
-    (hash ^ (hash >> 15)) as usize
+pub fn fingerprint(name: &[u8]) -> [u32; 2] {
+    match (name.first_chunk(), name.last_chunk(), name) {
+        (Some(&first), Some(&last), _) => [u32::from_le_bytes(first), u32::from_le_bytes(last)],
+        (.., []) => [0, 0],
+        _ => [u32::from_le_bytes([name[0], name[name.len() / 2], name[name.len() - 1], 0]), 0],
+    }
+}
+
+#[inline]
+pub fn hash([first, last]: [u32; 2], length: usize) -> usize {
+    let key = (u64::from(first) | u64::from(last) << 29).wrapping_add(length as u64);
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize
 }
 
 /// The spelling under which `-<number>` is stored. No command can hold it.
@@ -48,7 +58,7 @@ pub struct EntryRecord {
     pub options: Slice,
     pub subcommands: Slice,
     pub forms: Slice,
-    /// The `info` and `help` words, separated by spaces.
+    /// A hash table of the `info` and `help` words.
     pub info: Slice,
     pub why: Slice,
     pub does: Does,
@@ -106,7 +116,7 @@ pub struct ConditionRecord {
     pub test: u32,
     /// A range of `option_lists`, or for `COUNT` the range of counts itself.
     pub subject: Slice,
-    /// Wildcard patterns separated by `|`.
+    /// A range of `patterns`.
     pub patterns: Slice,
     /// One use of the option with a matching value is enough.
     pub some_use: u32,
@@ -119,6 +129,21 @@ impl ConditionRecord {
     pub const ANY: u32 = 3;
     pub const ALL: u32 = 4;
     pub const FIRST: u32 = 5;
+}
+
+/// One wildcard pattern, taken apart so that most words fail on a first comparison.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct PatternRecord {
+    /// The text before the first wildcard.
+    pub start: Slice,
+    /// The text after the last one.
+    pub end: Slice,
+    /// The longest text between two.
+    pub piece: Slice,
+    /// All from the first wildcard on, where the three above do not settle a match.
+    pub rest: Slice,
+    pub has_wildcard: u32,
 }
 
 /// A user's subcommand of a built-in entry.
@@ -149,6 +174,7 @@ macro_rules! for_each_table {
             options: OptionRecord,
             forms: FormRecord,
             conditions: ConditionRecord,
+            patterns: PatternRecord,
             option_lists: u32,
             grafts: Graft,
             sources: SourceRecord

@@ -1,8 +1,8 @@
 //! A borrowed view of compiled tables, built-in or a user's.
 
 use super::layout::{
-    ConditionRecord, EntryRecord, FormRecord, Graft, OptionRecord, OwnedTables, Slice, Slot,
-    SourceRecord, for_each_table, hash,
+    ConditionRecord, EntryRecord, FormRecord, Graft, OptionRecord, OwnedTables, PatternRecord,
+    Slice, Slot, SourceRecord, fingerprint, for_each_table, hash,
 };
 
 #[repr(C, align(4))]
@@ -51,17 +51,26 @@ impl<'a> Tables<'a> {
         &self.text[slice.range()]
     }
 
-    /// The target of `name` in a hash table.
     #[inline]
+    pub fn bytes(&self, slice: Slice) -> &'a [u8] {
+        &self.text.as_bytes()[slice.range()]
+    }
+
+    /// The target of `name` in a hash table.
+    #[inline(always)]
     pub fn search(&self, slots: &[Slot], name: &[u8]) -> Option<u32> {
         let mask = slots.len().checked_sub(1)?;
-        let mut place = hash(name);
+        let wanted = fingerprint(name);
+        let mut place = hash(wanted, name.len());
         loop {
             let slot = &slots[place & mask];
             if slot.name.length == 0 {
                 return None;
             }
-            if self.text.as_bytes()[slot.name.range()] == *name {
+            if slot.fingerprint == wanted
+                && slot.name.length as usize == name.len()
+                && (name.len() <= 8 || self.bytes(slot.name) == name)
+            {
                 return Some(slot.target);
             }
             place += 1;

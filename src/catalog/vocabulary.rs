@@ -20,8 +20,9 @@ macro_rules! words {
 
             #[inline]
             pub fn from_byte(byte: u8) -> Self {
-                const ALL: &[$name] = &[$($name::$variant),*];
-                ALL[usize::from(byte)]
+                // A chain of tests, which the compiler reduces to the byte itself.
+$(if byte == Self::$variant as u8 { return Self::$variant; })*
+[$(Self::$variant),*][0]
             }
         }
     };

@@ -18,7 +18,7 @@ pub use system_paths::{change_hazard, is_system_program_directory, is_vital};
 
 /// Calls `judge` with the text in lower case, which is only copied if it has a capital.
 fn with_lowercase<T>(text: &str, judge: impl FnOnce(&str) -> T) -> T {
-    if !text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+    if !crate::scan::any(text.as_bytes(), |byte| byte.is_ascii_uppercase()) {
         return judge(text);
     }
     let mut bytes = smallvec::SmallVec::<[u8; 256]>::from_slice(text.as_bytes());

@@ -24,12 +24,14 @@ pub fn with_names<T>(path: &str, glob: bool, judge: impl FnOnce(Anchor, &[Name])
         if from_home {
             names.push(Name::new("home", false));
         }
+        let has_pattern = Name::new(path, glob).is_pattern;
         let mut start = 0;
         for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {
             match &path[start..end] {
                 "" | "." => {}
                 ".." => _ = names.pop(),
-                text => names.push(Name::new(text, glob)),
+                text if has_pattern => names.push(Name::new(text, glob)),
+                text => names.push(Name { text, is_pattern: false }),
             }
             start = end + 1;
         }
@@ -45,6 +47,12 @@ pub fn with_names<T>(path: &str, glob: bool, judge: impl FnOnce(Anchor, &[Name])
         };
         judge(anchor, names)
     })
+}
+
+/// Whether some name in the path starts with a dot, a leading `./` aside.
+pub fn has_hidden_name(path: &str) -> bool {
+    let path = path.strip_prefix("./").unwrap_or(path).as_bytes();
+    path.starts_with(b".") || crate::scan::has_pair(path, b'/', b'.')
 }
 
 fn from_root<'n, 'a>(mut names: &'n [Name<'a>]) -> (Anchor, &'n [Name<'a>]) {

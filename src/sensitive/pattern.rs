@@ -13,8 +13,9 @@ pub struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn new(text: &'a str, glob: bool) -> Self {
-        let is_wild = |byte| byte == HOLE || (glob && matches!(byte, b'*' | b'?' | b'['));
-        Self { text, is_pattern: text.bytes().any(is_wild) }
+        let is_wild =
+            |byte| (byte == HOLE) | (glob & ((byte == b'*') | (byte == b'?') | (byte == b'[')));
+        Self { text, is_pattern: crate::scan::any(text.as_bytes(), is_wild) }
     }
 
     /// Whether it may be `name`, a hole counting as `*`. Only a dot matches a leading dot.
@@ -35,8 +36,13 @@ impl<'a> Name<'a> {
         if !self.is_pattern {
             return self.text == name;
         }
-        let stem = self.text.rsplit_once('.').map_or(self.text, |(stem, _)| stem);
-        (self.text.starts_with('.') || spelled(stem) >= 3) && matches(self.text, name)
+        matches(self.text, name) && self.can_aim()
+    }
+
+    /// Whether it spells out enough to single out some name.
+    pub fn can_aim(self) -> bool {
+        let stem = || self.text.rsplit_once('.').map_or(self.text, |(stem, _)| stem);
+        !self.is_pattern || self.text.starts_with('.') || spelled(stem()) >= 3
     }
 
     /// Whether it is a glob for all of a directory's entries, or for all its hidden ones.
@@ -61,6 +67,14 @@ pub fn spelled(pattern: &str) -> usize {
 fn matches(pattern: &str, name: &str) -> bool {
     debug_assert!(name.len() < 64);
     let name = name.as_bytes();
+    let differs = |wanted: Option<&u8>, found| {
+        wanted.is_some_and(|byte| !b"\0*?[]".contains(byte) && Some(byte) != found)
+    };
+    if differs(pattern.as_bytes().first(), name.first())
+        || differs(pattern.as_bytes().last(), name.last())
+    {
+        return false;
+    }
     // Bit `n` is set if the pattern so far can match the first `n` bytes.
     let mut reached = 1_u64;
     let mut rest = pattern.as_bytes();
@@ -68,6 +82,13 @@ fn matches(pattern: &str, name: &str) -> bool {
         let (element, after) = rest.split_at(element_length(rest));
         reached = match element {
             [HOLE | b'*'] => u64::MAX << reached.trailing_zeros(),
+            &[byte] if byte != b'?' => {
+                let places = name
+                    .iter()
+                    .rev()
+                    .fold(0, |places, &found| places << 1 | u64::from(found == byte));
+                (reached & places) << 1
+            }
             _ => (0..name.len())
                 .filter(|&index| reached >> index & 1 == 1 && accepts(element, name[index]))
                 .fold(0, |next, index| next | 2 << index),

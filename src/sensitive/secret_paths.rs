@@ -1,6 +1,6 @@
 //! Files and directories that hold secrets.
 
-use super::path::{Anchor, with_names};
+use super::path::{Anchor, has_hidden_name, with_names};
 use super::pattern::{Name, spelled};
 
 type Location = &'static [&'static str];
@@ -180,7 +180,7 @@ const EXTENSIONS: &[&str] = &[
 /// Whether reading the path's content, or recursing into it, aims at a secret.
 pub fn is_secret_path(path: &str, glob: bool) -> bool {
     // Most paths that agents name are source files outside hidden directories.
-    if is_source_file(path) && !has_hidden_directory(path) {
+    if path == "." || (is_source_file(path) && !has_hidden_name(path)) {
         return false;
     }
     with_names(path, glob, |anchor, names| {
@@ -219,6 +219,7 @@ fn overlaps(names: &[Name], location: Location) -> bool {
 /// A location counts wherever it starts, since the directory above it may be a home or the root.
 fn starts_with_location(names: &[Name]) -> bool {
     may_start_location(names[0])
+        && names[0].can_aim()
         && IN_HOME.iter().chain(IN_ROOT).any(|location| {
             names.len() >= location.len()
                 && names[0].aims_at(location[0])
@@ -228,7 +229,7 @@ fn starts_with_location(names: &[Name]) -> bool {
 
 /// Templates, public keys and the like, even in a secret directory.
 fn is_public(name: &str) -> bool {
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let extension = name.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &name[dot + 1..]);
     extension == "pub"
         || is_template_word(extension)
         || matches!(name, "known_hosts" | "known_hosts.old")
@@ -252,7 +253,7 @@ fn is_secret_pattern(pattern: Name) -> bool {
         return true;
     }
     let (stem, extension) = pattern.text.rsplit_once('.').unwrap_or((pattern.text, ""));
-    let (stem, extension) = (Name { text: stem, ..pattern }, Name { text: extension, ..pattern });
+    let (stem, extension) = (Name { text: stem, ..pattern }, Name::new(extension, true));
     let may_be_data = || DATA_EXTENSIONS.iter().any(|known| extension.may_be(known));
     (spelled(extension.text) >= 2 && EXTENSIONS.iter().any(|known| extension.may_be(known)))
         || (spelled(stem.text) >= 3
@@ -285,11 +286,6 @@ fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
 
 fn is_backup_extension(extension: &str) -> bool {
     matches!(extension, "bak" | "backup" | "old" | "orig" | "save" | "swp" | "gz")
-}
-
-fn has_hidden_directory(path: &str) -> bool {
-    let path = path.strip_prefix("./").unwrap_or(path).as_bytes();
-    path.starts_with(b".") || memchr::memchr_iter(b'.', path).any(|dot| path[..dot].ends_with(b"/"))
 }
 
 fn is_source_file(path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Paths whose loss or change harms the machine, the user's account or a repository.
 
-use super::path::{Anchor, with_names};
+use super::path::{Anchor, has_hidden_name, with_names};
 use super::pattern::Name;
 
 /// Directories below the root that belong to the system, with all that is in them.
@@ -49,6 +49,10 @@ pub struct Hazard {
 
 /// Whether destroying the path, with all below it, is a catastrophe.
 pub fn is_vital(path: &str, glob: bool) -> bool {
+    // Among relative paths only a repository's data is.
+    if path == "." || !(path.starts_with(['/', '~']) || has_hidden_name(path)) {
+        return false;
+    }
     with_names(path, glob, |anchor, mut names| {
         // All of a directory's content is as vital as the directory.
         while let [parents @ .., last] = names

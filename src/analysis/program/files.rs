@@ -198,11 +198,13 @@ impl<'a> Walker<'a> {
         if text.starts_with(['/', '~'])
             || text == ".."
             || text.starts_with("../")
-            || text.contains("/../")
+            || (crate::scan::has_pair(text.as_bytes(), b'/', b'.') && text.contains("/../"))
         {
             return self.read_path(value, directories);
         }
-        let (revision, path) = text.rsplit_once(':').unwrap_or(("", text));
+        let colon = text.bytes().rposition(|byte| byte == b':');
+        let (revision, path) =
+            colon.map_or(("", text), |colon| (&text[..colon], &text[colon + 1..]));
         let (magic, path) =
             path.strip_prefix('(').and_then(|path| path.split_once(')')).unwrap_or(("", path));
         let is_excluded =

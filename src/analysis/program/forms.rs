@@ -6,8 +6,8 @@ use wildmatch::WildMatch;
 use super::matcher::Call;
 use crate::analysis::records::WordMarks as Marks;
 use crate::analysis::value::Value;
-use crate::catalog::layout::{ConditionRecord, Roles};
-use crate::catalog::{Does, Parser, Prints, Role};
+use crate::catalog::layout::{ConditionRecord, PatternRecord, Roles};
+use crate::catalog::{Does, Entry, Parser, Prints, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -109,7 +109,6 @@ fn fit_all(call: &Call, conditions: &[ConditionRecord]) -> Fit {
 }
 
 fn fit(call: &Call, condition: &ConditionRecord) -> Fit {
-    let patterns = || call.entry.text(condition.patterns);
     let operands = call.operands.iter().map(|operand| &operand.value);
     let present = |value: &Value| Fit::of(!value.has(Marks::VANISHES), true);
     match condition.test {
@@ -129,14 +128,14 @@ fn fit(call: &Call, condition: &ConditionRecord) -> Fit {
             )
         }
         ConditionRecord::ANY => operands
-            .map(|value| matches(value, patterns()).min(present(value)))
+            .map(|value| matches(value, call.entry, condition).min(present(value)))
             .max()
             .unwrap_or(Fit::No),
         ConditionRecord::ALL => {
-            operands.map(|value| matches(value, patterns())).min().unwrap_or(Fit::No)
+            operands.map(|value| matches(value, call.entry, condition)).min().unwrap_or(Fit::No)
         }
         _ => call.operands.first().map_or(Fit::No, |first| match present(&first.value) {
-            Fit::Yes => matches(&first.value, patterns()),
+            Fit::Yes => matches(&first.value, call.entry, condition),
             _ => Fit::Maybe,
         }),
     }
@@ -152,10 +151,10 @@ fn has_option(call: &Call, condition: &ConditionRecord) -> Fit {
             Fit::of(call.entry.parser() != Parser::Tar || !call.follows_operand(given), true)
         })
     } else {
-        let patterns = call.entry.text(condition.patterns);
         let absent = Value::literal("", Default::default());
-        let fits =
-            uses.map(|given| matches(&given.value.map_or(absent, |(_, value)| value), patterns));
+        let fits = uses.map(|given| {
+            matches(&given.value.map_or(absent, |(_, value)| value), call.entry, condition)
+        });
         if condition.some_use != 0 { fits.max() } else { fits.min() }
     };
     // For other entries, a word that may be an option is a finding already.
@@ -163,33 +162,48 @@ fn has_option(call: &Call, condition: &ConditionRecord) -> Fit {
     found.unwrap_or(Fit::of(false, may_be_hidden))
 }
 
-fn matches(value: &Value, patterns: &str) -> Fit {
+fn matches(value: &Value, entry: Entry, condition: &ConditionRecord) -> Fit {
     let known = value.prefix();
-    let is_whole = known.len() == value.text.len();
-    let fits = patterns.split('|').map(|pattern| {
-        if let Some(piece) = pattern.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
-            return Fit::of(known.contains(piece), !is_whole);
+    let mut patterns = entry.patterns(condition).iter();
+    if value.has(Marks::SPLITS) {
+        return Fit::Maybe;
+    }
+    if known.len() == value.text.len() {
+        return Fit::of(patterns.any(|pattern| matches_text(known, entry, pattern)), false);
+    }
+    let fits = patterns.map(|pattern| {
+        let start = entry.text(pattern.start);
+        if pattern.has_wildcard == 0 {
+            return Fit::of(false, value.may_be(start));
         }
-        let (start, rest) = pattern.split_at(
-            pattern.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(pattern.len()),
-        );
-        match rest {
-            _ if value.has(Marks::SPLITS) => Fit::Maybe,
-            "*" if known.starts_with(start) => Fit::Yes,
-            "" if is_whole => Fit::of(known == start, false),
-            "" => Fit::of(false, value.may_be(start)),
-            _ if is_whole => Fit::of(
-                known.starts_with(start) && matches_wildcards(&known[start.len()..], rest),
-                false,
-            ),
-            _ => Fit::of(false, known.starts_with(start) || start.starts_with(known)),
-        }
+        let is_open_ended = pattern.end.length == 0 && pattern.rest.length == 0;
+        Fit::of(
+            is_open_ended && matches_text(known, entry, pattern),
+            known.starts_with(start) || start.starts_with(known),
+        )
     });
     fits.max().unwrap_or(Fit::No)
 }
 
-fn matches_wildcards(text: &str, pattern: &str) -> bool {
-    // Compiling a pattern allocates, and most texts lack its longest literal piece.
-    let longest = pattern.split(['*', '?']).max_by_key(|piece| piece.len()).unwrap_or_default();
-    text.contains(longest) && WildMatch::new(pattern).matches(text)
+#[inline]
+fn matches_text(text: &str, entry: Entry, pattern: &PatternRecord) -> bool {
+    let (start, end) = (pattern.start.length as usize, pattern.end.length as usize);
+    if pattern.has_wildcard == 0 {
+        return text.len() == start && text.as_bytes() == entry.bytes(pattern.start);
+    }
+    // The pieces are a few bytes long, and mostly differ in the first.
+    let is_same = |bytes: &[u8], piece| bytes.iter().eq(entry.bytes(piece));
+    let bytes = text.as_bytes();
+    let Some(inside) = bytes.len().checked_sub(end).and_then(|limit| bytes.get(start..limit))
+    else {
+        return false;
+    };
+    is_same(&bytes[..start], pattern.start)
+        && is_same(&bytes[bytes.len() - end..], pattern.end)
+        && (pattern.piece.length == 0
+            || inside
+                .windows(pattern.piece.length as usize)
+                .any(|window| is_same(window, pattern.piece)))
+        && (pattern.rest.length == 0
+            || WildMatch::new(entry.text(pattern.rest)).matches(&text[start..]))
 }

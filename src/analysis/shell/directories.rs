@@ -90,7 +90,7 @@ impl<'a> Walker<'a> {
         if from.range().is_empty() || place::is_anchored(path) {
             return test(path);
         }
-        self.out.analysis.directories(from).any(|base| test(&place::join(base, path)))
+        self.out.analysis.directories(from).any(|base| test(self.join_path(base, path)))
     }
 
     /// The machine's own paths are trusted to hold no blanks, but not those that the command
@@ -100,7 +100,7 @@ impl<'a> Walker<'a> {
     }
 
     fn join_path(&self, base: &str, path: &str) -> &'a str {
-        self.arena.alloc_str(&place::join(base, path))
+        self.concatenate(place::joined(base, path))
     }
 
     fn directory_names(&self, set: Directories) -> Names<'a> {

@@ -25,7 +25,7 @@ impl<'a> Fields<'a> {
     pub fn new(arena: &'a Bump, span: Span) -> Self {
         Self {
             finished: Vec::new_in(arena),
-            text: String::new_in(arena),
+            text: String::with_capacity_in(span.range().len().min(256), arena),
             marks: Marks::empty(),
             of_every_hole: Marks::DIGITS | Marks::SOLID,
             has_start: false,
