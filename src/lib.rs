@@ -1,4 +1,17 @@
 //! Decides whether a shell command that a coding agent proposes is safe to run.
+//!
+//! A [`Classifier`] turns text into an [`Analysis`], which depends on nothing else. A [`Policy`]
+//! turns that into a [`Verdict`], given where the command would run ([`Context`]) and what a person
+//! has already approved ([`Grants`]). The command is never run.
+//!
+//! ```
+//! use shell_classify::{Classifier, Context, Decision, Grants, Mode, Policy};
+//!
+//! let analysis = Classifier::new().analyze("git diff --output=patch.txt");
+//! let verdict = Policy::new(Mode::Strict).judge(analysis, &Context::new(), &Grants::new());
+//! assert_eq!(verdict.decision(), Decision::Ask);
+//! assert!(verdict.reason().contains("patch.txt"));
+//! ```
 
 mod analysis;
 mod catalog;
@@ -33,3 +46,11 @@ pub use policy::{
 };
 pub use resolve::{Entry, LocalDisk, Resolver};
 pub use visible::visible;
+
+/// Runs the manual's Rust examples.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/verdicts.md")]
+#[doc = include_str!("../docs/rules.md")]
+#[doc = include_str!("../docs/grants.md")]
+struct Manual;
