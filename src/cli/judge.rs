@@ -88,9 +88,7 @@ pub(crate) struct Judge {
     pub policy: Policy,
     pub context: Context,
     pub grants: Grants,
-    /// Whether a flag, the environment, a file or a profile set the mode.
-    pub mode_chosen: bool,
-    /// Which of them did.
+    /// The flag, variable, file or profile that set the mode, if any did.
     pub mode_source: Option<String>,
     /// The user's own mode, if a project that is not trusted chose a stricter one.
     pub tightened_from: Option<Mode>,
@@ -162,7 +160,7 @@ impl Judge {
                 .with_further_workspaces(&std::mem::take(&mut policy.settings.workspaces)),
             policy,
             grants: locations.grants()?,
-            mode_chosen: mode_source.is_some(),
+
             mode_source,
             tightened_from,
             notes,
@@ -171,10 +169,6 @@ impl Judge {
             locations,
             reviewer,
         })
-    }
-
-    pub fn judge(&self, command: &str) -> Verdict {
-        self.decide(self.classifier.analyze(command))
     }
 
     pub fn judge_bytes(&self, command: &[u8]) -> Verdict {

@@ -17,6 +17,7 @@ pub(crate) const VERSION: i64 = 1;
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "some keys are for the command"))]
 pub(crate) struct ConfigFile {
     /// The version of this format.
     #[cfg_attr(test, schemars(with = "Option<i64>"))]
@@ -92,6 +93,7 @@ struct RuleTable {
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command starts programs"))]
 pub(crate) struct ReviewerTable {
     /// The program and its arguments.
     pub command: Vec<String>,
@@ -171,6 +173,7 @@ impl<'a> Document<'a> {
         Ok(Self { file, text, source: source.into() })
     }
 
+    #[cfg(feature = "cli")]
     pub fn source(&self) -> &str {
         &self.source
     }
@@ -218,6 +221,7 @@ impl<'a> Document<'a> {
     }
 
     /// Whether it holds a setting, apart from the mode and rules, that needs the user's trust.
+    #[cfg(feature = "cli")]
     pub fn has_loosening_setting(&self) -> bool {
         let file = &self.file;
         [file.allow_network_reads, file.plan_reads].contains(&Some(true))

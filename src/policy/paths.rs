@@ -10,6 +10,7 @@ use super::parts::Kinds;
 use super::path_pattern::PathPattern;
 use super::places::Problem;
 use super::rules::{Rule, Subject};
+use super::sensitive::is_sensitive;
 use super::spelling::Match;
 use super::{Decision, Mode};
 use crate::analysis::{FindingMarks, HOLE, WordMarks};
@@ -65,18 +66,25 @@ impl<'a> Case<'a> {
         }
         let workspace = self.places().workspace();
         let targets = self.places().targets(path)?;
-        let is_sensitive = || self.places().check_change(path) == Err(Problem::Sensitive);
+        let covers = |rule: &Rule, pattern: &PathPattern, target: &Path| {
+            let inside = match workspace.place(target) {
+                Place::Inside(rest) => Some(rest),
+                _ => None,
+            };
+            // A rule for a directory is not one for the sensitive files in it.
+            let is_guarded =
+                path.access() != Access::Read && is_sensitive(inside.unwrap_or(target));
+            let is_named = || {
+                rule.pattern.split_once(' ').is_some_and(|(_, text)| is_sensitive(Path::new(text)))
+            };
+            pattern.matches(target, workspace)
+                && !self.is_excepted(rule, target)
+                && (inside.is_some() || !pattern.is_name())
+                && (!is_guarded || is_named())
+        };
         rules.iter().filter(|rule| rule.decision == Decision::Allow).find(|rule| {
-            pattern_for(rule, path).is_some_and(|pattern| {
-                targets.iter().all(|target| {
-                    pattern.matches(target, workspace)
-                        && !self.is_excepted(rule, target)
-                        && (!pattern.is_name()
-                            || matches!(workspace.place(target), Place::Inside(_)))
-                }) && !(rule.pattern.contains(['*', '?'])
-                    && path.access() != Access::Read
-                    && is_sensitive())
-            })
+            pattern_for(rule, path)
+                .is_some_and(|pattern| targets.iter().all(|target| covers(rule, pattern, target)))
         })
     }
 

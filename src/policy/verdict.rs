@@ -10,7 +10,7 @@ use super::ground::Ground;
 use super::parts::Parts;
 use super::scope::Scopes;
 use super::{Decision, Scope, ScopeKind};
-use crate::{Analysis, Command, Finding};
+use crate::{Analysis, Command};
 
 /// A decision about a command, with its grounds. Sentences and scopes are made on demand.
 #[derive(Clone, Debug)]
@@ -127,7 +127,8 @@ impl Verdict {
     }
 
     /// The finding that the reason is about, if it is about one.
-    pub(crate) fn cause(&self) -> Option<Finding<'_>> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn cause(&self) -> Option<crate::Finding<'_>> {
         match self.ruling.ground {
             Ground::Finding(index, _) => Some(self.analysis.finding(index)),
             _ => None,
@@ -140,6 +141,7 @@ impl Verdict {
     }
 
     /// An allow rule that spells this command out, fit to end any configuration file.
+    #[cfg(feature = "cli")]
     pub(crate) fn lifting_rule(&self) -> String {
         let pattern = format!("Bash({})", self.analysis.text().trim().replace('*', "\\*"));
         format!("[[rules]]\ndecision = \"allow\"\ncommand = {}", serde_json::Value::from(pattern))

@@ -7,7 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use shell_classify::{
-    Classifier, Context, Decision, Entry, Grant, Grants, Lifetime, Mode, Policy, Resolver, Verdict,
+    Classifier, Context, Decision, Entry, FindingKind, Grant, Grants, Lifetime, Mode, Policy,
+    Resolver, ScopeKind, Verdict,
 };
 
 fn judge(policy: &Policy, command: &str, context: &Context, grants: &Grants) -> Verdict {
@@ -75,6 +76,50 @@ fn deciding_without_rules_or_a_place_does_not_allocate() {
             policy.judge(analysis, &context, &grants);
             assert_eq!(ALLOCATIONS.get(), before, "{mode}: {command}");
         }
+    }
+}
+
+#[test]
+fn approving_any_command_allows_it_and_no_danger() {
+    let context = Context::new().with_cwd("/a").with_resolver(Arc::new(Container));
+    let command = |line| {
+        serde_json::from_str::<serde_json::Value>(line).unwrap()["command"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let commands: Vec<_> = include_str!("../../corpus/cases.jsonl").lines().map(command).collect();
+    let mut heads = Grants::new();
+    for policy in [Mode::Ask, Mode::Strict, Mode::Auto].map(Policy::new) {
+        for command in &commands {
+            let verdict = judge(&policy, command, &context, &Grants::new());
+            let Ok(whole) = Grant::new(&verdict, &context, Lifetime::Session) else { continue };
+            let parts = Grant::suggested(&verdict, &context, Lifetime::Session).unwrap();
+            parts
+                .iter()
+                .filter(|grant| grant.kind() == ScopeKind::Head)
+                .for_each(|grant| heads.add(grant.clone()));
+            for grants in [vec![whole], parts] {
+                let after = judge(&policy, command, &context, &grants.into_iter().collect());
+                assert_eq!(
+                    after.decision(),
+                    Decision::Allow,
+                    "{}: {command}: {}",
+                    policy.mode(),
+                    after.reason()
+                );
+            }
+        }
+    }
+    let mut policy = Policy::new(Mode::Auto);
+    policy.add_rule(Decision::Allow, "Bash").unwrap();
+    for command in &commands {
+        let verdict = judge(&policy, command, &context, &heads);
+        let mut kinds = verdict.analysis().findings().map(|finding| finding.kind());
+        let is_grave = kinds.any(|kind| {
+            matches!(kind, FindingKind::Dangerous | FindingKind::Secret | FindingKind::Dynamic)
+        });
+        assert!(!is_grave || verdict.decision() == Decision::Ask, "{command}");
     }
 }
 

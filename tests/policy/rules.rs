@@ -167,6 +167,8 @@ fn a_path_rule_covers_every_way_of_writing() {
         r#"rules = [
             { decision = "deny", write = "migrations/" },
             { decision = "allow", write = "out/**" },
+            { decision = "allow", write = "~" },
+            { decision = "allow", write = ".vscode" },
             { decision = "ask", read = "*.sqlite" },
         ]"#,
     );
@@ -178,6 +180,8 @@ fn a_path_rule_covers_every_way_of_writing() {
         deny awk '{print > "migrations/1.sql"}' x
         allow cat migrations/1.sql
         allow ls > out/list && sort -o out/sorted x
+        allow touch ~/notes .vscode/tasks.json
+        ask touch ~/.bashrc
         ask ls > out/../list
         ask ls > out/.git/config
         ask curl example.com > out/page
