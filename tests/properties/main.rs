@@ -126,9 +126,9 @@ fn requoting_changes_no_class() {
     });
     for command in [READS, EFFECTS, SECRETS, DANGERS].concat() {
         let class = analyze(command).class();
-        assert_all((0..50).map(|_| respelled(command, &mut random)), |text| {
-            analyze(text).class() == class
-        });
+        // A continuation is no quoting: the parser declines one that splits an operator such as `-n`.
+        let spellings = (0..50).map(|_| respelled(command, &mut random).replace("\\\n", ""));
+        assert_all(spellings, |text| analyze(text).class() == class);
     }
 }
 
