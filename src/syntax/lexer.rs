@@ -2,6 +2,7 @@
 
 use logos::Logos;
 
+use super::ast::Part;
 use super::bytes::{SEPARATOR, classes, is_metacharacter, name_length};
 use super::parser::Parser;
 
@@ -91,6 +92,9 @@ impl<'a> Parser<'a> {
         let (start, end) = (self.token_start, self.position);
         let bytes = self.text.as_bytes();
         if self.ends_word(end) {
+            if self.byte(end) == b'\\' {
+                self.check_zsh_word(start, &[Part::Literal(self.token_text())]);
+            }
             let is_number =
                 || bytes[start].is_ascii_digit() && self.text[start..end].parse::<i32>().is_ok();
             let is_descriptor = self.starts_redirect(end) && is_number();

@@ -147,7 +147,9 @@ impl<'a> Parser<'a> {
             self.refine_word(mode, start, mark, traits)?;
         }
         let word = self.word_from(start, mark);
-        if mode != Mode::Delimiter && (traits & (EQUALS | TILDE) != 0 || self.in_group) {
+        let continued = self.byte(self.position) == b'\\';
+        if mode != Mode::Delimiter && (traits & (EQUALS | TILDE) != 0 || self.in_group || continued)
+        {
             self.check_zsh_word(start, word.parts);
         }
         Ok(word)

@@ -72,7 +72,9 @@ fn starts_modifier(text: &[u8]) -> bool {
 impl Parser<'_> {
     /// Checks the word from `start` to `position`.
     pub(super) fn check_zsh_word(&mut self, start: usize, parts: &[Part]) {
-        if expands_at_start(parts) || (self.in_group && closes_group(parts)) {
+        // After such a brace, zsh also takes a line continuation for the end of the command.
+        let brace_matters = self.in_group || self.byte(self.position) == b'\\';
+        if expands_at_start(parts) || (brace_matters && closes_group(parts)) {
             self.note_zsh_hazard(start, self.position);
         }
     }
