@@ -17,7 +17,6 @@ pub(crate) const VERSION: i64 = 1;
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "some keys are for the command"))]
 pub(crate) struct ConfigFile {
     /// The version of this format.
     #[cfg_attr(test, schemars(with = "Option<i64>"))]
