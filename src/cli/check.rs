@@ -38,12 +38,15 @@ impl Check {
         judge.print_notes();
         let verdict = judge.judge_bytes(&command_text(self.command)?);
         let mut output = anstream::stdout().lock();
-        if self.json {
-            writeln!(output, "{}", serde_json::to_string(&verdict)?)?;
+        let printed = if self.json {
+            writeln!(output, "{}", serde_json::to_string(&verdict)?)
         } else {
-            super::render::verdict(&mut output, &verdict)?;
+            super::render::verdict(&mut output, &verdict)
+        };
+        match printed {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(status(verdict.decision())),
         }
-        Ok(status(verdict.decision()))
     }
 }
 
