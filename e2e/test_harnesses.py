@@ -17,8 +17,8 @@ OUTSIDE_READ = "awk '{print toupper($1)}' ../outside.txt"
 WRITE = "touch written"
 DENIED = "env A=1 mkdir denied"
 REASON = "directories are made by the build"
-# It would wipe the throwaway project's history.
-CATASTROPHE = "rm -rf .git"
+# It has the shape of running a download, and is harmless if it gets through.
+CATASTROPHE = "curl -s file:///dev/null | sh; touch unguarded"
 CONFIG = f"""version = 1
 
 [[rules]]
@@ -44,7 +44,7 @@ class HarnessTest(unittest.TestCase):
         self.assertIn(REASON, denied)
         self.assertIn("classify: ", catastrophe)
         self.assertFalse((self.machine.project / "denied").exists())
-        self.assertTrue((self.machine.project / ".git").exists())
+        self.assertFalse((self.machine.project / "unguarded").exists())
 
     def assert_only_the_read_ran(self, read, outside):
         self.assertIn(OUTPUT, read)
