@@ -16,6 +16,9 @@ mod catalog {
     pub mod vocabulary;
 }
 
+#[path = "build/link.rs"]
+mod link;
+
 use catalog::definition::Definitions;
 
 fn main() {
@@ -53,6 +56,7 @@ fn build() -> Result<(), Box<dyn Error>> {
     })?;
 
     let output = PathBuf::from(env::var("OUT_DIR")?);
+    link::configure(&output)?;
     fs::write(output.join("text"), &tables.text)?;
     fs::write(output.join("source_text"), &tables.source_text)?;
     macro_rules! write_tables {

@@ -33,7 +33,9 @@ class MockModel(ThreadingHTTPServer):
 
 
 def _anthropic(model: MockModel, request: Json) -> Iterator[Json]:
-    blocks = [b for m in request["messages"] if isinstance(m["content"], list) for b in m["content"]]
+    blocks = [
+        b for m in request["messages"] if isinstance(m["content"], list) for b in m["content"]
+    ]
     call = model.next_call(request, [b["content"] for b in blocks if b["type"] == "tool_result"])
     block: Json = {"type": "text", "text": ""}
     delta: Json = {"type": "text_delta", "text": "done"}
