@@ -48,7 +48,7 @@ impl Server {
             Operation::Check => Body::Verdict(Box::new(self.check(request)?)),
             Operation::Grant | Operation::Deny => {
                 let grants = self.grants_for(request)?;
-                grants.iter().for_each(|grant| _ = self.grants.add(grant.clone()));
+                grants.iter().for_each(|grant| self.grants.add(grant.clone()));
                 self.forget_files();
                 Body::Grants(grants)
             }
@@ -59,8 +59,8 @@ impl Server {
             }
             Operation::Clear => {
                 match &request.session {
-                    Some(session) => _ = self.grants.clear_session(session),
-                    None => _ = self.grants.clear(),
+                    Some(session) => self.grants.clear_session(session),
+                    None => self.grants.clear(),
                 }
                 Body::Removed(held - self.grants.iter().count())
             }
@@ -129,7 +129,7 @@ impl Server {
             options.workspace.clear();
         }
         let mut judge = Judge::load(&options, situation)?;
-        self.grants.iter().for_each(|grant| _ = judge.grants.add(grant.clone()));
+        self.grants.iter().for_each(|grant| judge.grants.add(grant.clone()));
         Ok(slot.insert(judge))
     }
 }
