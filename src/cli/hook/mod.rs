@@ -29,6 +29,7 @@ const MAX_EVENT_BYTES: usize = 64 << 20;
 
 #[derive(Parser)]
 #[command(name = "hook", bin_name = "classify hook")]
+#[command(after_help = "Unless a mode is chosen, the hook judges in `reads`.")]
 pub(super) struct Hook {
     /// The harness that sends the event
     harness: Harness,
