@@ -47,8 +47,12 @@ pub(super) struct Walker<'a> {
     pub may_trace: bool,
     /// The words being expanded are only tested for being empty.
     pub is_testing_presence: bool,
-    /// `/dev/stdout` or `/dev/stderr` may by now be some file.
+    /// `/dev/stdout`, `/dev/stderr` or a process substitution may by now be some file.
     pub has_closed_output: bool,
+    /// A `>(…)` was started, which prints into the output of the command around it.
+    pub has_side_output: bool,
+    /// How many expansions so far could end in an error.
+    pub fallible_expansions: usize,
     /// The working directory's path may by now hold a blank or a glob character.
     pub has_entered_odd_directory: bool,
     /// The names of the files that were downloaded.
@@ -92,6 +96,8 @@ impl<'a> Walker<'a> {
             may_trace: false,
             is_testing_presence: false,
             has_closed_output: false,
+            has_side_output: false,
+            fallible_expansions: 0,
             has_entered_odd_directory: false,
             downloads: BTreeSet::new(),
             depth: 0,
@@ -107,7 +113,7 @@ impl<'a> Walker<'a> {
         if script.problem.is_some() || script.zsh_hazard.is_some() || self.is_posix {
             self.report_doubts(&script, text);
         }
-        self.list(script.body);
+        self.lines(script.body, text);
         script.problem.is_some() || !script.body.is_empty()
     }
 

@@ -47,7 +47,8 @@ words!(Style, "style":
 );
 
 words!(Prints, "kind of output":
-    Unknown "", Path "path", Number "number", Word "word", Name "name",
+    Unknown "", Path "path", Number "number", Word "word", Name "name", Numbers "numbers",
+    Plain "plain",
 );
 
 words!(Parser, "parser":

@@ -7,6 +7,7 @@ pub mod awk;
 mod cursor;
 pub mod jq;
 pub mod printf;
+pub mod script;
 pub mod sed;
 pub mod split_string;
 pub mod sql;

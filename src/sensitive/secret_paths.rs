@@ -11,10 +11,12 @@ const IN_HOME: &[Location] = &[
     &[".aws"],
     &[".gnupg"],
     &[".password-store"],
-    &[".kube", "config"],
+    &[".kube"],
+    &[".bundle", "config"],
     &[".docker", "config.json"],
     &[".azure", "accesstokens.json"],
     &[".azure", "msal_token_cache.json"],
+    &[".azure", "msal_token_cache.bin"],
     &[".azure", "service_principal_entries.json"],
     &[".oci", "config"],
     &[".config", "gcloud"],
@@ -99,6 +101,8 @@ const NAMES: &[&str] = &[
     ".env.production",
     ".env.development",
     ".envrc",
+    ".flaskenv",
+    ".sentryclirc",
     ".dev.vars",
     ".secret",
     ".secrets",
@@ -136,6 +140,9 @@ const NAMES: &[&str] = &[
     "kubeconfig",
     "terraform.tfstate",
     "wallet.dat",
+    "wp-config.php",
+    "local.settings.json",
+    "private.asc",
     // Links such as `/dev/fd` lead into `/proc` in more ways than can be listed.
     "environ",
 ];
@@ -279,7 +286,7 @@ fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
         || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']))
         || name.starts_with(".dev.vars.")
         || (name.starts_with('.') && name.ends_with("_history"))
-        || (extension.is_empty() && is_ssh_key(stem))
+        || (matches!(extension, "" | "txt") && is_ssh_key(stem))
         || (is_data && (in_secrets || is_secret_stem(stem, extension)));
     found && !words().any(is_template_word)
 }
@@ -348,6 +355,7 @@ fn is_secret_stem(stem: &str, extension: &str) -> bool {
         )
         || stem.starts_with("secrets.")
         || stem.ends_with(".tfvars")
+        || (extension == "json" && last_word == "key")
         || (extension == "json"
             && ["service-account", "service_account", "serviceaccount", "client_secret"]
                 .iter()

@@ -31,7 +31,7 @@ fn is_secret(name: &str, is_capitalised: bool) -> bool {
         ),
         "key" => matches!(before, "api" | "secret" | "private" | "access"),
         "pwd" | "pass" | "pat" | "auth" | "cookie" => is_capitalised && !before.is_empty(),
-        "dsn" | "creds" | "connectionstring" => true,
+        "dsn" | "creds" | "connectionstring" | "jwt" | "bearer" | "webhook" => true,
         "url" | "uri" => is_service_with_password(before) || name.contains("database"),
         "string" => before == "connection",
         "id" => name.ends_with("access_key_id"),
@@ -43,6 +43,7 @@ fn is_secret(name: &str, is_capitalised: bool) -> bool {
         _ => {
             name == "bw_session"
                 || name.starts_with("op_session")
+                || ["api_key_", "private_key_", "access_key_"].iter().any(|key| name.contains(key))
                 || name.split('_').any(is_secret_word)
         }
     }
@@ -96,7 +97,8 @@ mod tests {
         crate::sensitive::check(
             super::is_secret_variable,
             "GITHUB_TOKEN TOKEN AWS_SECRET_ACCESS_KEY OPENAI_API_KEY API_KEY_2 DATABASE_URL PGPASSWORD
-             MYSQL_PWD SECRET_KEY_BASE SENTRY_DSN GH_PAT REDIS_URL api_key npm_config__authToken",
+             MYSQL_PWD SECRET_KEY_BASE SENTRY_DSN GH_PAT REDIS_URL api_key npm_config__authToken
+             API_KEY_PROD SSH_PRIVATE_KEY_B64 JWT SLACK_WEBHOOK",
             "PATH PWD OLDPWD HOME key token KEY PASS TOKENIZERS_PARALLELISM SSH_AUTH_SOCK MAX_TOKENS
              TOKEN_FILE CACHE_KEY sort_key BASE_URL GIT_AUTHOR_NAME KEYMAP SESSION_ID 1 _",
         );

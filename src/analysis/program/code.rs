@@ -92,10 +92,19 @@ impl<'a> Walker<'a> {
         self.out.note(Note::new(FindingKind::Dynamic, word.span, template).subject(word.text));
     }
 
-    pub(super) fn inline_code(&mut self, code: &Value<'a>) {
+    pub(super) fn inline_code(&mut self, code: &Value<'a>, setting: &Setting<'a>) {
         self.out.mark_command(CommandMarks::INLINE);
         self.out.note(Note::new(FindingKind::Execute, code.span, &"`{0}` runs inline code"));
         self.check_download(code, false);
+        self.search_code(code, setting);
+    }
+
+    fn search_code(&mut self, code: &Value<'a>, setting: &Setting<'a>) {
+        if self.spend(code.text.len(), code.span) {
+            languages::script::scan(code.text, &mut |effect| {
+                self.language_effect(effect, code.span, setting);
+            });
+        }
     }
 
     pub(super) fn run_script(
@@ -153,6 +162,8 @@ impl<'a> Walker<'a> {
         }
         if role == Role::Shell {
             self.within(setting.directories, |walker| walker.run_shell(&program, &[]));
+        } else if role == Role::Code {
+            self.search_code(&program, setting);
         }
         self.input = Input { text, upstream };
     }
@@ -203,6 +214,10 @@ impl<'a> Walker<'a> {
         };
         if role == Role::Sql {
             self.out.mark_command(CommandMarks::INLINE);
+        }
+        // The parsers take writing to the standard streams for no effect.
+        if self.has_closed_output && text.contains("/dev/std") {
+            self.language_effect(Effect::Write(None), program.span, setting);
         }
         if self.spend(text.len(), program.span) {
             scan(text, &mut |effect| {

@@ -89,12 +89,20 @@ impl<'a> Walker<'a> {
             .chain(call.operands.iter().map(|operand| operand.value));
         let is_certain = call.problems.is_empty()
             && !call.may_hide_options
-            && (prints == Prints::Number
-                || echoed.all(|value| value.is_solid() && !value.may_start_with_dash()));
+            && echoed.all(|value| match prints {
+                Prints::Number => true,
+                _ if value.may_start_with_dash() => false,
+                Prints::Numbers => value.is_numeric(),
+                Prints::Plain => !value.has(Marks::SPLITS),
+                _ => value.is_solid(),
+            });
         match prints {
             _ if !is_certain => Marks::UNKNOWN,
             Prints::Unknown => Marks::UNKNOWN,
             Prints::Number => Marks::NUMBER,
+            Prints::Numbers if !call.options.is_empty() => Marks::UNKNOWN,
+            Prints::Numbers => Marks::NUMBER | Marks::LINES,
+            Prints::Plain => Marks::empty(),
             Prints::Word => Marks::SOLID | Marks::LINES,
             Prints::Name if call.operands.len() > 1 => Marks::UNKNOWN,
             Prints::Name => Marks::SOLID | Marks::DASH,

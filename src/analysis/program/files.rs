@@ -73,7 +73,12 @@ impl<'a> Walker<'a> {
             if setting.option.is_some() { &"`{0} {2}` writes {1}" } else { &"`{0}` writes {1}" };
         let note = Note::new(FindingKind::Write, value.span, template)
             .detail(setting.option.unwrap_or_default());
-        self.write(&value, directories, note, false);
+        if role == Role::Output || (role == Role::Write && setting.option.is_some()) {
+            self.write(&value, directories, note, false);
+        } else {
+            // `chmod`, `install` and `sed -i` change or replace even `/dev/null` itself.
+            self.record_write(&value, directories, note, false);
+        }
         if role != Role::Into || value.is("/dev/null") {
             return;
         }
@@ -224,7 +229,7 @@ impl<'a> Walker<'a> {
             Some("/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2") => {
                 !self.has_closed_output
             }
-            _ => value.has(Marks::PIPE) && value.text == "/dev/fd/\0",
+            _ => value.has(Marks::PIPE) && value.text == "/dev/fd/\0" && !self.has_closed_output,
         }
     }
 
@@ -239,10 +244,20 @@ impl<'a> Walker<'a> {
 
     fn write(&mut self, value: &Value<'a>, directories: Directories, note: Note, implied: bool) {
         if !self.is_own_output(value) {
-            let path = self.record_path(value, Access::Write, directories, implied);
-            self.out.note(note.subject(value.text).on_path(path));
-            self.report_hazard(value, directories, &"writing {1} changes {2}");
+            self.record_write(value, directories, note, implied);
         }
+    }
+
+    fn record_write(
+        &mut self,
+        value: &Value<'a>,
+        directories: Directories,
+        note: Note,
+        implied: bool,
+    ) {
+        let path = self.record_path(value, Access::Write, directories, implied);
+        self.out.note(note.subject(value.text).on_path(path));
+        self.report_hazard(value, directories, &"writing {1} changes {2}");
     }
 
     pub(super) fn delete_path(&mut self, value: &Value<'a>, directories: Directories) {

@@ -292,7 +292,7 @@ impl<'a> Walker<'a> {
                 setting.has_awk |= role == Role::Awk;
                 self.small_language(role, &value, setting);
             }
-            Role::Code => self.inline_code(&value),
+            Role::Code => self.inline_code(&value, setting),
             Role::Script => self.run_script(&value, call, setting),
         }
     }

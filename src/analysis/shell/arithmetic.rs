@@ -31,6 +31,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn evaluate(&mut self, expression: &Value<'a>) {
+        self.fallible_expansions += 1;
         if !self.is_safe_arithmetic(expression) {
             let template = &"arithmetic on `{1}` can run code unless it holds only numbers";
             self.out.note(

@@ -175,6 +175,7 @@ impl<'a> Walker<'a> {
         self.nested(span, |walker| walker.in_subshell(|walker| walker.list(body)));
         self.out.marks = marks;
         if kind != SubstitutionKind::Command {
+            self.has_side_output |= kind == SubstitutionKind::ProcessInput;
             let download = Marks::DOWNLOAD.when(self.has_network_finding(self.since(start)));
             return Value {
                 text: "/dev/fd/\0",
@@ -183,7 +184,8 @@ impl<'a> Walker<'a> {
         }
         let is_one_pipeline =
             body.iter().rev().skip(1).all(|statement| statement.joint == Joint::Pipe);
-        let output = if is_one_pipeline { self.output } else { Marks::UNKNOWN };
+        let output =
+            if is_one_pipeline && !self.has_side_output { self.output } else { Marks::UNKNOWN };
         Value::hole((output | self.taints_of(self.since(start), span)) - Marks::VITAL)
     }
 }

@@ -63,6 +63,30 @@ impl<'a> Walker<'a> {
         self.widen(before);
     }
 
+    /// After an error in an expansion, bash drops the rest of the line and runs the next one.
+    #[inline]
+    pub(in crate::analysis) fn lines(&mut self, list: List<'a>, text: &str) {
+        let share_line = |first: &Statement, second: &Statement| {
+            let gap = text.get(first.span.end as usize..second.span.start as usize);
+            !matches!(first.joint, Joint::Sequence | Joint::Background)
+                || gap.is_some_and(|gap| !gap.bytes().any(|byte| byte == b'\n'))
+        };
+        let outer = self.out.command.take();
+        let mut lines = list.chunk_by(share_line).peekable();
+        while let Some(line) = lines.next() {
+            let (before, fallible) = (self.moment(), self.fallible_expansions);
+            self.list(line);
+            if self.fallible_expansions != fallible {
+                self.widen(before);
+            }
+            let end = &line[line.len() - 1];
+            if end.joint == Joint::Sequence && lines.peek().is_some() {
+                self.report_joint(end, false);
+            }
+        }
+        self.out.command = outer;
+    }
+
     pub(in crate::analysis) fn list(&mut self, list: List<'a>) {
         let outer = self.out.command.take();
         let mut rest = list;

@@ -70,6 +70,13 @@ impl<'a> Walker<'a> {
     fn operate(&mut self, parameter: &Parameter<'a>, value: Value<'a>) -> Value<'a> {
         let mut argument = Value::unknown();
         self.maybe(|walker| argument = walker.expand_one(&parameter.argument));
+        if does_more_in_zsh(parameter, &argument) {
+            let template =
+                &"zsh reads this expansion of `{1}` otherwise than bash, and may do more";
+            self.out.note(
+                Note::new(FindingKind::Dynamic, parameter.span, template).subject(parameter.name),
+            );
+        }
         // `"${x:-$@}"` is several words, and an unquoted argument may be matched to files.
         let is_text = parameter
             .argument
@@ -81,7 +88,11 @@ impl<'a> Walker<'a> {
         let pattern = argument.known().filter(|text| !text.contains(['*', '?', '[', '\\', '(']));
         let exact = value.known().zip(pattern);
         match parameter.operator {
-            Operator::None | Operator::Require => value,
+            Operator::None => value,
+            Operator::Require => {
+                self.fallible_expansions += 1;
+                value
+            }
             Operator::Length => Value::hole(Marks::NUMBER),
             Operator::Default if !value.may_be_empty() => value,
             Operator::Default => value.or(argument).with(uncounted),
@@ -113,6 +124,19 @@ impl<'a> Walker<'a> {
             Operator::Replace => anything.with(argument.marks & Marks::TAINTS),
             Operator::ChangeCase | Operator::Transform(_) => anything,
         }
+    }
+}
+
+/// `${x::=1}` assigns, and `${x:-*(e:code:)}` and `${x:-=(code)}` run the code.
+fn does_more_in_zsh(parameter: &Parameter, argument: &Value) -> bool {
+    let has_parenthesis =
+        |part: &Part| matches!(part, Part::Literal(text) | Part::Glob(text) if text.contains('('));
+    match parameter.operator {
+        Operator::Slice => argument.text.starts_with(":="),
+        Operator::Default | Operator::Assign | Operator::Alternative => {
+            !parameter.quoted && parameter.argument.parts.iter().any(has_parenthesis)
+        }
+        _ => false,
     }
 }
 

@@ -35,7 +35,9 @@ impl<'a> Walker<'a> {
         if let Descriptor::Variable(name) = descriptor {
             self.assign(name, Value::hole(Marks::NUMBER), span);
         }
-        if is_output
+        // A process substitution is one of the high descriptors.
+        let is_high = matches!(descriptor, Descriptor::Number(10..) | Descriptor::Variable(_));
+        if (is_output || is_high)
             && !matches!(
                 kind,
                 RedirectKind::Write | RedirectKind::Append | RedirectKind::DuplicateOutput
