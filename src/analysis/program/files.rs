@@ -182,6 +182,7 @@ impl<'a> Walker<'a> {
     /// A search without a path reads the working directory.
     pub(super) fn check_directory_search(&mut self, call: &Call<'a>, directories: Directories) {
         if self.input.upstream.is_none()
+            && call.entry.parser() != Parser::Tar
             && self.at_any_place(directories, ".", |path| sensitive::is_secret_path(path, false))
         {
             let template = &"`{0}` may search a directory that holds secrets";
