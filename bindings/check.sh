@@ -1,0 +1,105 @@
+#!/usr/bin/env bash
+# Lints the bindings, builds their packages, installs them outside the checkout and tests them there.
+#
+# Usage: bindings/check.sh [PART...]     parts: rust git python node c (default: all)
+# Needs Linux, Python 3.11, Node.js 20 and the packages in .ci/packages.txt.
+#   CLASSIFY_PROFILE   the cargo profile (default: dev)
+#   VENV               a virtual environment to keep between runs (default: a new one)
+#   CLASSIFY           the command that `node` is compared with (default: the one `git` installs)
+set -euo pipefail
+cd "$(dirname "$0")"
+
+export REPOSITORY=${PWD%/*} CLASSIFY_PROFILE=${CLASSIFY_PROFILE:-dev} PYTHONDONTWRITEBYTECODE=1
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir -p "$scratch/home/project"
+
+# Runs a command in an empty project, away from the user's configuration.
+isolated() (
+    cd "$scratch/home/project"
+    HOME=$scratch/home XDG_CONFIG_HOME=$scratch/home/.config "$@"
+)
+
+# Prints the manual's examples in one language.
+example() {
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{//!p}" ../docs/bindings.md
+}
+
+check_rust() {
+    cargo fmt --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+}
+
+check_git() {
+    # A repository of the working tree, so that uncommitted changes and shallow clones work too.
+    local source=$scratch/source
+    git init -q "$source"
+    git -C .. ls-files -z |
+        git -C .. --git-dir="$source/.git" --work-tree=. update-index --add --remove -z --stdin
+    git -C "$source" -c user.name=check -c user.email=check@localhost commit -qm Snapshot
+    cargo install --locked --profile "$CLASSIFY_PROFILE" --git "file://$source" --root "$scratch"
+    isolated "$scratch/bin/classify" check 'git status | head'
+    local status=0
+    isolated "$scratch/bin/classify" check 'sort -ro out in' || status=$?
+    [[ $status == 1 ]]
+}
+
+check_python() (
+    cd python
+    local venv=${VENV:-$scratch/venv}
+    python3 -m venv "$venv"
+    PATH=$venv/bin:$PATH
+    pip install -q --disable-pip-version-check --no-compile -r requirements-dev.txt
+    ruff check --no-cache
+    ruff format --no-cache --check
+    mypy --cache-dir "$CARGO_TARGET_DIR/mypy"
+
+    maturin build --locked --profile "$CLASSIFY_PROFILE" --out "$scratch"
+    pip install -q --disable-pip-version-check --force-reinstall "$scratch"/shell_classify-*-abi3-*.whl
+    isolated python -m mypy.stubtest --mypy-config-file "$PWD/pyproject.toml" shell_classify._native
+    isolated pytest -q "$PWD/tests"
+)
+
+check_node() (
+    cd node
+    npm ci --no-audit --no-fund
+    npm run lint
+    npm pack --pack-destination "$scratch"
+
+    cp -r test "$scratch/home/project"
+    npm install --no-audit --no-fund --prefix "$scratch/home/project" "$scratch"/shell-classify-*.tgz
+    isolated "$PWD/node_modules/.bin/tsc" --strict --noEmit --module node16 test/consumer.mts
+    CLASSIFY=${CLASSIFY:-$scratch/bin/classify} isolated node --test test/session.test.mjs
+)
+
+check_c() {
+    cargo build --locked --profile "$CLASSIFY_PROFILE" -p classify-c --all-targets
+    cargo test --locked --profile "$CLASSIFY_PROFILE" -p classify-c
+    local built=$CARGO_TARGET_DIR/${CLASSIFY_PROFILE/#dev/debug} include=$PWD/c/include
+    local flags=(-Wall -Wextra -Wpedantic -Werror -I "$include")
+
+    example c >"$scratch/example.c"
+    cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
+        -I "$include" c/tests/api.c "$scratch/example.c"
+    c++ "${flags[@]}" -fsyntax-only -x c++ "$include/shell_classify.h"
+    cc -std=c99 "${flags[@]}" c/tests/api.c -L "$built" -lshell_classify -o "$scratch/api"
+    LD_LIBRARY_PATH=$built isolated valgrind --quiet --error-exitcode=1 --leak-check=full \
+        --errors-for-leak-kinds=definite --show-leak-kinds=definite "$scratch/api"
+    cc -std=c99 "${flags[@]}" "$scratch/example.c" "$built/libshell_classify.a" -lm -o "$scratch/example"
+    isolated "$scratch/example"
+
+    example go >"$scratch/example.go"
+    diff "$scratch/example.go" <(gofmt "$scratch/example.go")
+    local -x CGO_CFLAGS=-I$include CGO_LDFLAGS=-L$built
+    go vet "$scratch/example.go"
+    go build -o "$scratch/example" "$scratch/example.go"
+    LD_LIBRARY_PATH=$built isolated "$scratch/example"
+}
+
+(($#)) || set -- rust git python node c
+for part; do
+    echo "== $part (after $SECONDS s)"
+    "check_$part"
+done
+echo "The bindings passed in $SECONDS s."

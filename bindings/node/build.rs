@@ -1,0 +1,5 @@
+//! Links the addon as Node expects on each platform.
+
+fn main() {
+    napi_build::setup();
+}

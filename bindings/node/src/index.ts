@@ -1,0 +1,85 @@
+import { isUint8Array } from "node:util/types";
+import { addon, type NativeSession } from "./native.js";
+import type { Cover, Decision, Grant, Input, Mode, Options } from "./types.js";
+import { Verdict } from "./verdict.js";
+
+export type * from "./types.js";
+export { Verdict };
+
+/** One agent's policy, place and grants. A bad option, mode, rule or grant throws. */
+export class Session {
+  readonly #native: NativeSession;
+
+  constructor(options: Options = {}) {
+    this.#native = new addon.Session(JSON.stringify(options));
+  }
+
+  /** Judges a command that would run in `cwd`. It never runs it. */
+  check(command: Input, where?: { cwd?: string | undefined }): Verdict {
+    if (where !== undefined && typeof where !== "object") {
+      throw new TypeError("give the directory as { cwd }");
+    }
+    if (typeof command === "string") {
+      return new Verdict(this.#native.checkText(command, where?.cwd));
+    }
+    if (isUint8Array(command)) {
+      return new Verdict(this.#native.checkBytes(command, where?.cwd));
+    }
+    if (Array.isArray(command) && command.every((word) => typeof word === "string")) {
+      return new Verdict(this.#native.checkArgv(command, where?.cwd));
+    }
+    throw new TypeError("a command is a string, a Uint8Array or an array of strings");
+  }
+
+  /** Remembers an approval. None can cover a force push or a command that does not parse. */
+  grant(verdict: Verdict, cover: Cover = "scope"): void {
+    this.#native.grant(Verdict.unwrap(verdict), cover);
+  }
+
+  /** Remembers a refusal of the exact string. The note becomes part of the reason. */
+  deny(verdict: Verdict, note?: string): void {
+    this.#native.deny(Verdict.unwrap(verdict), note);
+  }
+
+  /** The remembered answers, oldest first. */
+  get grants(): Grant[] {
+    return JSON.parse(this.#native.grantsJson());
+  }
+
+  /** Removes the grants with this key, and says how many there were. */
+  revoke(key: string): number {
+    return this.#native.revoke(key);
+  }
+
+  clearGrants(): void {
+    this.#native.clearGrants();
+  }
+
+  /** Adds a rule, such as `npm test *` or `Bash(npm test:*)`. */
+  addRule(decision: Decision, pattern: string): void {
+    this.#native.addRule(decision, pattern);
+  }
+
+  /** It may be set by a profile's name for it, and reads back as ours. */
+  get mode(): Mode {
+    return this.#native.mode();
+  }
+
+  set mode(name: Mode) {
+    this.#native.setMode(name);
+  }
+
+  /** While planning, everything is denied. */
+  get planning(): boolean {
+    return this.#native.isPlanning();
+  }
+
+  set planning(planning: boolean) {
+    this.#native.setPlanning(planning);
+  }
+}
+
+/** Judges one command in a new session. For many, keep a `Session`: it is faster. */
+export function classify(command: Input, options?: Options): Verdict {
+  return new Session(options).check(command);
+}

@@ -1,0 +1,29 @@
+"""Decides whether a shell command that a coding agent proposes is safe to run."""
+
+from ._arrow import DEFAULT_FIELDS, ArrowColumn, Field, classify_arrow
+from ._native import VERSION, Table
+from ._options import Options
+from ._session import Cover, Grant, Session, classify
+from ._verdict import Command, DecidedBy, Decision, Finding, PathUse, Scope, Span, Verdict
+
+__version__ = VERSION
+__all__ = [
+    "DEFAULT_FIELDS",
+    "ArrowColumn",
+    "Command",
+    "Cover",
+    "DecidedBy",
+    "Decision",
+    "Field",
+    "Finding",
+    "Grant",
+    "Options",
+    "PathUse",
+    "Scope",
+    "Session",
+    "Span",
+    "Table",
+    "Verdict",
+    "classify",
+    "classify_arrow",
+]

@@ -1,0 +1,37 @@
+//! `shell_classify._native`. The typed API is the Python package around it.
+
+mod arrow;
+mod column;
+mod session;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::io::{self, Write};
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::arrow::{Scorer, Table};
+    #[pymodule_export]
+    use crate::session::{Session, Verdict};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the `classify` command, the program's name first, and returns its exit status.
+    #[pyfunction]
+    fn run(arguments: Vec<OsString>) -> u8 {
+        let status = shell_classify::cli::run(arguments);
+        // Rust does this at exit only when it owns `main`.
+        let _ = io::stdout().flush();
+        status
+    }
+}
