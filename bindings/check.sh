@@ -55,7 +55,8 @@ check_python() (
     ruff format --no-cache --check
     mypy --cache-dir "$CARGO_TARGET_DIR/mypy"
 
-    maturin build --locked --profile "$CLASSIFY_PROFILE" --out "$scratch"
+    MATURIN_PEP517_ARGS="--locked --profile $CLASSIFY_PROFILE" \
+        pip wheel -q --disable-pip-version-check --no-build-isolation --wheel-dir "$scratch" .
     pip install -q --disable-pip-version-check --force-reinstall "$scratch"/shell_classify-*-abi3-*.whl
     isolated python -m mypy.stubtest --mypy-config-file "$PWD/pyproject.toml" shell_classify._native
     isolated pytest -q "$PWD/tests"

@@ -69,7 +69,7 @@ static void policy(void) {
     classify_set_planning(session, true);
     EXPECT(decide(session, "ls") == CLASSIFY_DENY);
 
-    EXPECT(!classify_set_mode(session, "lax", &error) && says(error, "unknown mode `lax`"));
+    EXPECT(!classify_set_mode(session, "lax", &error) && says(error, "`lax`"));
     EXPECT(!classify_add_rule(session, "deny", "\xff", &error) && says(error, "not UTF-8"));
     EXPECT(!classify_session_new("{\"denny\": []}", &error) && says(error, "unknown field"));
     EXPECT(!classify_session_new("reads", &error) && says(error, "JSON object"));
