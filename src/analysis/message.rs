@@ -27,6 +27,9 @@ pub(super) fn render(template: &str, values: [&str; 3]) -> String {
 }
 
 fn quote(text: &str, sentence: &mut String) {
+    if text.len() <= MAX_QUOTED_CHARS && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return sentence.push_str(text);
+    }
     for (count, character) in text.chars().enumerate() {
         if count == MAX_QUOTED_CHARS {
             return sentence.push('…');

@@ -30,6 +30,7 @@ fn zsh() {
         ["1: ls", "2: echo a \\\nb\npwd", "5: echo —"]
     );
     assert_eq!(read(".zsh_history", "ls\\\npwd\necho テ\n"), ["1: ls\npwd", "3: echo テ"]);
+    assert_eq!(read(".zsh_history", "echo a\\\\ \nls\n"), ["1: echo a\\\\", "2: ls"]);
 }
 
 #[test]

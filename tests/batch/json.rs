@@ -64,6 +64,20 @@ fn documents_need_no_flags() {
 }
 
 #[test]
+fn a_document_survives_a_fence_or_a_comment() {
+    let document = "[\n  {\n    \"command\": \"ls\"\n  }\n]\n";
+    let fence = "not valid JSON: a Markdown fence";
+    assert_eq!(
+        read("a.json", format!("```json\n{document}```\n")),
+        [format!("1! {fence}"), "3: ls".into(), format!("7! {fence}")]
+    );
+    assert_eq!(
+        read("a.json", format!("// mine\n{document}")),
+        ["1! not valid JSON: a comment", "3: ls"]
+    );
+}
+
+#[test]
 fn an_argv_is_not_shell_text() {
     let rows = Home::with("a.jsonl", r#"{"command": ["echo", "a; rm -rf /"]}"#)
         .run("batch --json a.jsonl")

@@ -96,7 +96,8 @@ fn is_json(input: &Input) -> bool {
 
 /// Whether JSON is one document, or several indented ones, rather than one value a line.
 pub(super) fn is_document(input: &Input, is_named_lines: bool) -> bool {
-    let mut lines = input.first_lines().map(<[u8]>::trim_ascii);
+    let is_preamble = |line: &&[u8]| matches!(line, [b'`' | b'/' | b'#', ..]);
+    let mut lines = input.first_lines().map(<[u8]>::trim_ascii).skip_while(is_preamble);
     let (Some(first), second) = (lines.next(), lines.next()) else { return false };
     let is_open = || parse(first).is_err_and(|error| error.is_eof());
     let is_whole = |line: &[u8]| parse(line).is_ok();

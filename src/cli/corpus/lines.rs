@@ -105,7 +105,13 @@ impl Framer for History {
                     entry.restart(number, time, chunk);
                     text = command;
                 }
-                entry.add_line(&unmetafy(text.strip_suffix(b"\\").unwrap_or(text)));
+                // Zsh adds a space to a command that really ends with a backslash.
+                let unpadded = || {
+                    text.strip_suffix(b" ").filter(|rest| rest.trim_ascii_end().ends_with(b"\\"))
+                };
+                entry.add_line(&unmetafy(
+                    text.strip_suffix(b"\\").or_else(unpadded).unwrap_or(text),
+                ));
             }
             Shell::Fish => {
                 if let Some(command) = line.strip_prefix(b"- cmd:") {

@@ -6,6 +6,8 @@ use std::panic::{self, AssertUnwindSafe};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::reader::RowIter;
+use parquet::record::{Field, Row};
+use serde_json::Value;
 
 use super::files::Stream;
 use super::names::{listing, same_name};
@@ -45,6 +47,16 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
     panic::catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(damaged).map_err(io::Error::other)
 }
 
+fn to_json(row: Row) -> Value {
+    let members = row.into_columns().into_iter().map(|(name, field)| match field {
+        Field::Str(text) => (name, text.into()),
+        // Some writers do not mark text as such, and it would come out as Base64.
+        Field::Bytes(bytes) => (name, String::from_utf8_lossy(bytes.data()).into()),
+        field => (name, field.to_json_value()),
+    });
+    Value::Object(members.collect())
+}
+
 struct JsonLines {
     rows: RowIter<'static>,
     line: Cursor<Vec<u8>>,
@@ -57,7 +69,7 @@ impl Read for JsonLines {
             self.line.set_position(0);
             let line = self.line.get_mut();
             line.clear();
-            serde_json::to_writer(&mut *line, &guarded(|| Ok(row.to_json_value()))?)?;
+            serde_json::to_writer(&mut *line, &guarded(|| Ok(to_json(row)))?)?;
             line.push(b'\n');
         }
         self.line.read(buffer)

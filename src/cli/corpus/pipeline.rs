@@ -107,8 +107,9 @@ impl Corpus {
         collect: impl FnMut(&C, &mut C::Part) -> io::Result<()> + Send,
     ) -> io::Result<Reading> {
         let first = self.next_chunk();
-        if let Some(chunk) = &first {
-            chunk.rows(&mut |row| row.iter().for_each(|row| consumer.preview(row)));
+        match &first {
+            Some(chunk) => chunk.rows(&mut |row| row.iter().for_each(|row| consumer.preview(row))),
+            None => self.progress.suspend(|| anstream::eprintln!("warning: found no commands")),
         }
         let jobs = self.options.jobs.or_else(|| thread::available_parallelism().ok());
         let jobs = jobs.map_or(1, NonZeroUsize::get).min(MAX_THREADS);

@@ -198,7 +198,10 @@ impl Header {
         let named = self.names.iter().rposition(|name| !name.is_empty()).unwrap_or_default();
         if last >= self.names.len() || cells.len() <= named {
             let (found, expected) = (cells.len(), self.names.len());
-            return sink.fail(&format!("the header has {expected} cells but this row has {found}"));
+            let row = String::from_utf8_lossy(record);
+            return sink.fail(&format!(
+                "the header has {expected} cells but this row has {found}: {row:.60}"
+            ));
         }
         let others = self.names.iter().zip(&cells).enumerate();
         let fields: SmallVec<[Field; 8]> = others

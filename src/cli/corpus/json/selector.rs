@@ -48,6 +48,7 @@ impl Survey {
     pub fn of(chunk: &Chunk, is_document: bool) -> Self {
         let records = chunk.records.iter().filter(|record| record.kind != Kind::Error);
         let texts = records.filter_map(|record| str::from_utf8(chunk.bytes_of(record)).ok());
+        let texts = texts.filter(|text| text.trim_start().starts_with('{'));
         let objects: Vec<Object> = texts.filter_map(|text| Object::parse(text).ok()).collect();
         let (direct, others): (Vec<_>, Vec<_>) =
             objects.iter().partition(|object| command_key(object).is_some());
@@ -117,7 +118,7 @@ impl Selector {
             Json::parse(text).map(|value| search.bare(value))
         };
         if let Err(error) = parsed {
-            let (message, lines) = describe_error(&error);
+            let (message, lines) = describe_error(text, &error);
             sink.line += lines;
             sink.fail(&message);
         }

@@ -150,9 +150,13 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
 }
 
 /// The parser's complaint, and how many lines into the record it arose.
-pub(crate) fn describe_error(error: &serde_json::Error) -> (String, u64) {
+pub(crate) fn describe_error(record: &str, error: &serde_json::Error) -> (String, u64) {
     let text = error.to_string();
-    let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+    let cause = match record.trim_start().as_bytes() {
+        [b'`', b'`', ..] => "a Markdown fence",
+        [b'/', b'/' | b'*', ..] | [b'#', ..] => "a comment",
+        _ => text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause),
+    };
     let lines = if error.is_eof() { 0 } else { error.line().saturating_sub(1) };
     (format!("not valid JSON: {cause}"), lines as u64)
 }

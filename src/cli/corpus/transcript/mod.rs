@@ -166,7 +166,7 @@ impl Transcripts {
                 Json::parse(&text).map(|value| walk.value(value, &Context::default()))
             };
             if let Err(error) = parsed {
-                let (message, lines) = describe_error(&error);
+                let (message, lines) = describe_error(&text, &error);
                 // A broken line costs at most its own calls, but a broken document costs them all.
                 let kind = if text.contains('\n') { Kind::Error } else { Kind::Warning };
                 rows.push(record.line + lines, kind, &[message.as_bytes()]);
