@@ -1,6 +1,6 @@
 //! What each command of an analysis does by itself.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::matching::{is_hole, may_be_option};
 use crate::analysis::{CommandMarks, FindingMarks};
@@ -18,6 +18,10 @@ impl Kinds {
         Self::of(&[FindingKind::Dynamic, FindingKind::SyntaxError, FindingKind::Limit]);
     pub const UNPARSED: Self = Self::of(&[FindingKind::SyntaxError, FindingKind::Limit]);
     pub const UNLISTED: Self = Self::of(&[FindingKind::UnknownCommand, FindingKind::UnknownOption]);
+
+    /// The shapes that say nothing about any one command.
+    const PLAIN_SHAPES: Self =
+        Self::of(&[FindingKind::Compound, FindingKind::Redirection, FindingKind::Expansion]);
 
     pub const fn of(kinds: &[FindingKind]) -> Self {
         match kinds {
@@ -67,7 +71,7 @@ pub(super) struct Part {
 }
 
 pub(super) struct Parts {
-    parts: SmallVec<[Part; 16]>,
+    parts: SmallVec<[Part; 4]>,
     /// The kinds of all findings.
     pub kinds: Kinds,
     /// The marks of all commands.
@@ -75,14 +79,36 @@ pub(super) struct Parts {
 }
 
 impl Parts {
+    /// What holds for the whole text. Every command's own part is left empty.
+    #[inline]
+    pub fn summary(analysis: &Analysis) -> Self {
+        let mut kinds = Kinds::default();
+        analysis.every_finding().for_each(|finding| kinds.add(finding.kind()));
+        let marks = analysis.every_command().map(|command| command.marks()).collect();
+        Self { parts: SmallVec::new(), kinds, marks }
+    }
+
+    /// Fills in each command's own part, unless all of them would be empty.
+    #[inline]
+    pub fn detail(&mut self, analysis: &Analysis) {
+        let is_plain = self.kinds.0 & !Kinds::PLAIN_SHAPES.0 == 0;
+        if !is_plain || self.marks.contains(CommandMarks::WRAPPER) {
+            self.fill(analysis);
+        }
+    }
+
+    #[inline]
     pub fn new(analysis: &Analysis) -> Self {
-        let mut parts: SmallVec<[Part; 16]> =
-            smallvec![Part::default(); analysis.every_command().len()];
-        let (mut kinds, mut marks) = (Kinds::default(), CommandMarks::empty());
+        let mut parts = Self::summary(analysis);
+        parts.detail(analysis);
+        parts
+    }
+
+    fn fill(&mut self, analysis: &Analysis) {
+        self.parts.resize(analysis.every_command().len(), Part::default());
         for (index, finding) in (0..).zip(analysis.every_finding()) {
-            kinds.add(finding.kind());
             let Some(owner) = finding.owner() else { continue };
-            let part = &mut parts[owner.id() as usize];
+            let part = &mut self.parts[owner.id() as usize];
             part.substitutes |= finding.kind() == FindingKind::Substitution;
             if finding.kind() == FindingKind::Assignment {
                 let (first, end) = part.assignments;
@@ -93,22 +119,21 @@ impl Parts {
                 part.joint_effects.add(finding.kind());
             }
         }
-        let mut this = Self { parts, kinds, marks };
-        for id in (0..this.parts.len() as u32).rev() {
-            let command = analysis.command(id);
-            marks |= command.marks();
+        if !self.marks.contains(CommandMarks::WRAPPER) {
+            return;
+        }
+        for command in (0..self.parts.len() as u32).rev().map(|id| analysis.command(id)) {
             let Some(parent) = command.parent() else { continue };
-            this.parts[parent.id() as usize].children += 1;
-            if this.runner_of(command).is_some() {
-                this.parts[parent.id() as usize].joint_effects.0 |=
-                    this.of(command).joint_effects.0;
+            self.parts[parent.id() as usize].children += 1;
+            if self.runner_of(command).is_some() {
+                self.parts[parent.id() as usize].joint_effects.0 |=
+                    self.of(command).joint_effects.0;
             }
         }
-        Self { marks, ..this }
     }
 
     pub fn of(&self, command: Command) -> Part {
-        self.parts[command.id() as usize]
+        self.parts.get(command.id() as usize).copied().unwrap_or_default()
     }
 
     /// Whether it does nothing but start other commands.

@@ -88,14 +88,18 @@ impl<'a> Scopes<'a> {
         self.sole_command().and_then(|command| self.of(command)).unwrap_or_else(|| self.exact())
     }
 
+    /// Whether the text has the safe shape that a head or git scope needs.
+    pub fn is_simple(self) -> bool {
+        use FindingKind::*;
+        const SHAPES: Kinds =
+            Kinds::of(&[Compound, Substitution, Redirection, Assignment, ControlCharacter]);
+        ![SHAPES, Kinds::GRAVE, Kinds::OPAQUE].iter().any(|&kinds| self.parts.kinds.meets(kinds))
+            && !self.parts.marks.intersects(CommandMarks::INLINE | CommandMarks::FORCE)
+    }
+
     /// The command that matters, if the text is one simple, safe-shaped invocation.
     pub fn sole_command(self) -> Option<Command<'a>> {
-        use FindingKind::*;
-        let shapes =
-            Kinds::of(&[Compound, Substitution, Redirection, Assignment, ControlCharacter]);
-        if [shapes, Kinds::GRAVE, Kinds::OPAQUE].iter().any(|&kinds| self.parts.kinds.meets(kinds))
-            || self.parts.marks.intersects(CommandMarks::INLINE | CommandMarks::FORCE)
-        {
+        if !self.is_simple() {
             return None;
         }
         let mut own = self.analysis.every_command().filter(|&command| {

@@ -89,7 +89,11 @@ impl Verdict {
 
     /// What a grant for the whole command would cover.
     pub fn scope(&self) -> Scope {
-        self.scopes(&Parts::new(&self.analysis)).whole()
+        let mut parts = Parts::summary(&self.analysis);
+        if self.scopes(&parts).is_simple() {
+            parts.detail(&self.analysis);
+        }
+        self.scopes(&parts).whole()
     }
 
     /// The scope of each part that still asks. Where no head or git grant would do, it holds the

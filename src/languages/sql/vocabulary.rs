@@ -70,5 +70,6 @@ pub fn is_redis_query(word: &str) -> bool {
 }
 
 fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
+    // Lists are long, and few words are in them.
+    words.contains(word) && words.split(' ').any(|listed| listed == word)
 }
