@@ -50,7 +50,7 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
         return refuse_oversized(text);
     }
     let has_unusual = has_unusual_byte(text.as_bytes());
-    if has_unusual && let Some(offset) = text.find('\0') {
+    if has_unusual && let Some(offset) = memchr::memchr(0, text.as_bytes()) {
         let span = Span::new(offset, offset + 1);
         let fault = Note::new(FindingKind::SyntaxError, span, &"the command holds a NUL byte");
         let text = text.replace('\0', SUBSTITUTE.encode_utf8(&mut [0; 4]));
@@ -85,6 +85,11 @@ fn is_unusual(byte: u8) -> bool {
     (byte.wrapping_sub(b' ') >= 0x5f) & (byte.wrapping_sub(b'\t') >= 2)
 }
 
+/// Leaves out continuation bytes, and the first bytes of most CJK characters.
+fn may_start_hidden(byte: u8) -> bool {
+    is_unusual(byte) & (byte & 0xc0 != 0x80) & (byte.wrapping_sub(0xe4) > 0xee - 0xe4)
+}
+
 fn has_unusual_byte(bytes: &[u8]) -> bool {
     crate::scan::any(bytes, is_unusual)
 }
@@ -109,13 +114,18 @@ fn report_hidden_characters(text: &str, out: &mut Recorder) {
             && is_symbol(text[..span.start as usize].chars().next_back())
             && is_symbol(text[span.end as usize..].chars().next())
     };
-    let blocks =
-        text.as_bytes().chunks(BLOCK).enumerate().filter(|(_, block)| has_unusual_byte(block));
+    let blocks = text
+        .as_bytes()
+        .chunks(BLOCK)
+        .enumerate()
+        .filter(|(_, block)| crate::scan::any(block, may_start_hidden));
     let offsets = blocks.flat_map(|(index, block)| index * BLOCK..index * BLOCK + block.len());
-    let spans = offsets.filter(|&start| is_unusual(text.as_bytes()[start])).filter_map(|start| {
-        let hidden = text.get(start..)?.chars().next().filter(|&character| is_hidden(character))?;
-        Some(Span::new(start, start + hidden.len_utf8()))
-    });
+    let spans =
+        offsets.filter(|&start| may_start_hidden(text.as_bytes()[start])).filter_map(|start| {
+            let hidden =
+                text.get(start..)?.chars().next().filter(|&character| is_hidden(character))?;
+            Some(Span::new(start, start + hidden.len_utf8()))
+        });
     for span in spans.filter(|&span| !joins_symbols(span)).take(MAX_CONTROL_FINDINGS) {
         let template = &"the command holds the control or invisible character {1}";
         out.note(

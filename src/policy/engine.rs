@@ -60,6 +60,9 @@ pub(super) fn decide(
     grants: &Grants,
 ) -> Ruling {
     if policy.mode != Mode::Plan && !context.is_planning() {
+        if is_plain_read(policy, analysis, context, grants) {
+            return Ruling::new(Decision::Allow, policy.mode, Ground::Mode);
+        }
         return Case::new(policy, analysis, context, grants, policy.mode(), true).decide();
     }
     let mode = if policy.mode == Mode::Plan { Mode::Reads } else { policy.mode().min(Mode::Reads) };
@@ -70,6 +73,17 @@ pub(super) fn decide(
             Ruling { git: ruling.git, ..Ruling::new(Decision::Deny, Mode::Plan, Ground::Planning) }
         }
     }
+}
+
+/// The commonest case needs no closer look: a read of any shape, with nothing that could object.
+#[inline]
+fn is_plain_read(policy: &Policy, analysis: &Analysis, context: &Context, grants: &Grants) -> bool {
+    analysis.class() == Class::Read
+        && policy.mode >= Mode::Reads
+        && policy.rules.all().is_empty()
+        && policy.settings.secret_paths.is_empty()
+        && grants.0.is_empty()
+        && !Places::new(context).are_known()
 }
 
 /// One command under one policy, while it is being decided.

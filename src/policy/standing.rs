@@ -6,6 +6,7 @@ use super::engine::Case;
 use super::matching::{Fit, is_hole};
 use super::parts::Kinds;
 use super::pattern::Pattern;
+use super::rule_set::{Candidate, Candidates};
 use super::rules::{Rule, Subject};
 use super::spelling::Match;
 use super::{Decision, Grant};
@@ -71,7 +72,15 @@ impl<'a> Case<'a> {
     fn rules_for(&mut self, command: Command) -> Standing<'a> {
         let mut standing = Standing::default();
         let mut order_settled = false;
-        for position in self.policy.rules.candidates(command) {
+        // Once one deny rule may hold, more that only may hold change nothing.
+        let mut may_be_denied = false;
+        let understood = !self.parts.of(command).effects.meets(Kinds::UNLISTED);
+        let mut candidates = Candidates::new();
+        self.policy.rules.candidates(command, understood, &mut candidates);
+        for &Candidate { position, is_doubtful } in &candidates {
+            if is_doubtful && may_be_denied {
+                continue;
+            }
             let rule = &self.policy.rules.all()[position as usize];
             let Some(pattern) = rule.command_pattern() else { continue };
             if rule.ordered && order_settled {
@@ -95,6 +104,7 @@ impl<'a> Case<'a> {
             }
             let found = self.catches(rule, pattern, command);
             order_settled |= rule.ordered && found == Match::Yes;
+            may_be_denied |= rule.decision == Decision::Deny && found != Match::No;
             if found != Match::No {
                 self.restrictions.push((command.id(), rule, found));
             }

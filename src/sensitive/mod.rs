@@ -9,6 +9,7 @@ mod path;
 mod pattern;
 mod secret_paths;
 mod secret_variables;
+mod sieve;
 mod system_paths;
 
 pub use environment::{Export, exported, is_plain_variable};
@@ -21,9 +22,7 @@ fn with_lowercase<T>(text: &str, judge: impl FnOnce(&str) -> T) -> T {
     if !crate::scan::any(text.as_bytes(), |byte| byte.is_ascii_uppercase()) {
         return judge(text);
     }
-    let mut bytes = smallvec::SmallVec::<[u8; 256]>::from_slice(text.as_bytes());
-    bytes.make_ascii_lowercase();
-    judge(str::from_utf8(&bytes).unwrap_or(text))
+    judge(&text.to_ascii_lowercase())
 }
 
 /// Asserts a predicate over two lists of words separated by white space.

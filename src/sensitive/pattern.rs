@@ -41,7 +41,7 @@ impl<'a> Name<'a> {
 
     /// Whether it spells out enough to single out some name.
     pub fn can_aim(self) -> bool {
-        let stem = || self.text.rsplit_once('.').map_or(self.text, |(stem, _)| stem);
+        let stem = || split_extension(self.text).0;
         !self.is_pattern || self.text.starts_with('.') || spelled(stem()) >= 3
     }
 
@@ -50,6 +50,12 @@ impl<'a> Name<'a> {
         let only_wildcards = self.text.bytes().all(|byte| b"*?.[]!^".contains(&byte));
         self.is_pattern && only_wildcards && self.text.contains('*')
     }
+}
+
+/// The text before and after the last dot.
+pub fn split_extension(name: &str) -> (&str, &str) {
+    let dot = name.bytes().rposition(|byte| byte == b'.');
+    dot.map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
 }
 
 /// The number of characters that a pattern spells out or restricts.

@@ -1,7 +1,9 @@
 //! Files and directories that hold secrets.
 
 use super::path::{Anchor, has_hidden_name, with_names};
-use super::pattern::{Name, spelled};
+use super::pattern::{Name, spelled, split_extension};
+
+use super::sieve::Sieve;
 
 type Location = &'static [&'static str];
 
@@ -184,6 +186,9 @@ const EXTENSIONS: &[&str] = &[
     "ovpn",
 ];
 
+const NAME_SIEVE: Sieve = Sieve::new(NAMES);
+const EXTENSION_SIEVE: Sieve = Sieve::new(EXTENSIONS);
+
 /// Whether reading the path's content, or recursing into it, aims at a secret.
 pub fn is_secret_path(path: &str, glob: bool) -> bool {
     // Most paths that agents name are source files outside hidden directories.
@@ -236,7 +241,7 @@ fn starts_with_location(names: &[Name]) -> bool {
 
 /// Templates, public keys and the like, even in a secret directory.
 fn is_public(name: &str) -> bool {
-    let extension = name.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &name[dot + 1..]);
+    let (_, extension) = split_extension(name);
     extension == "pub"
         || is_template_word(extension)
         || matches!(name, "known_hosts" | "known_hosts.old")
@@ -259,7 +264,7 @@ fn is_secret_pattern(pattern: Name) -> bool {
     if pattern.text.starts_with('.') && NAMES.iter().any(|name| pattern.may_be(name)) {
         return true;
     }
-    let (stem, extension) = pattern.text.rsplit_once('.').unwrap_or((pattern.text, ""));
+    let (stem, extension) = split_extension(pattern.text);
     let (stem, extension) = (Name { text: stem, ..pattern }, Name::new(extension, true));
     let may_be_data = || DATA_EXTENSIONS.iter().any(|known| extension.may_be(known));
     (spelled(extension.text) >= 2 && EXTENSIONS.iter().any(|known| extension.may_be(known)))
@@ -280,14 +285,17 @@ fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
     };
 
     let words = || stem.split(['.', '-', '_']);
-    let is_data = DATA_EXTENSIONS.contains(&extension);
-    let found = NAMES.contains(&name)
-        || (EXTENSIONS.contains(&extension) && !is_certificate(stem, extension))
+
+    let found = (NAME_SIEVE.may_hold(name) && NAMES.contains(&name))
+        || (EXTENSION_SIEVE.may_hold(extension)
+            && EXTENSIONS.contains(&extension)
+            && !is_certificate(stem, extension))
         || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']))
         || name.starts_with(".dev.vars.")
         || (name.starts_with('.') && name.ends_with("_history"))
         || (matches!(extension, "" | "txt") && is_ssh_key(stem))
-        || (is_data && (in_secrets || is_secret_stem(stem, extension)));
+        || ((in_secrets || is_secret_stem(stem, extension))
+            && DATA_EXTENSIONS.contains(&extension));
     found && !words().any(is_template_word)
 }
 

@@ -24,12 +24,13 @@ impl<'a> Walker<'a> {
         for id in stretch.commands.start..stretch.commands.end {
             let command = self.out.analysis.command(id);
             taints |= Marks::TREE.when(matches!(command.program(), "find" | "fd" | "fdfind"));
+            let is_grep = command.program().ends_with("grep");
             let mut is_excluded = false;
             for word in command.words() {
                 cost += RECORD_COST + word.text.len();
                 // `process.env` as a search pattern is no file name.
                 let is_name =
-                    !command.program().ends_with("grep") || word.text.starts_with(['.', '~', '/']);
+                    word.text.starts_with(['.', '~', '/']) || !(is_grep || word.text.len() < 3);
                 if word.usage != Usage::Option
                     && word.usage != Usage::Head
                     && is_name
