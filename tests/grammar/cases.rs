@@ -63,11 +63,9 @@ fn bash_rejects_just_the_invalid_cases() {
         return;
     }
     let (labels, commands): (Vec<_>, Vec<_>) = all().into_iter().unzip();
-    let wrong = labels.iter().zip(&commands).zip(shells::bash_accepts(&commands)).filter_map(
-        |((label, command), accepted)| {
-            (accepted == (label == "invalid")).then(|| format!("{label}: {command:?}"))
-        },
-    );
+    let wrong = (labels.iter().zip(&commands).zip(shells::bash_accepts(&commands)))
+        .filter(|((label, _), accepted)| *accepted == (*label == "invalid"))
+        .map(|((label, command), _)| format!("{label}: {command:?}"));
     assert_no_faults(wrong.collect());
 }
 

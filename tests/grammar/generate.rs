@@ -121,7 +121,7 @@ pub fn mutants(count: usize) -> Vec<String> {
         };
         let text = generator.mutate(original);
         // Bash reads the inside of a substitution by other rules.
-        if index % 3 == 0 { format!("echo \"$( {text}\n)\"") } else { text }
+        if index.is_multiple_of(3) { format!("echo \"$( {text}\n)\"") } else { text }
     };
     (0..count).map(mutant).collect()
 }

@@ -37,5 +37,5 @@ pub fn available(test: &str, programs: &[&str]) -> bool {
 pub fn skip(test: &str, reason: &str) {
     assert!(std::env::var_os("CLASSIFY_REQUIRE_SANDBOX").is_none(), "{test} cannot run: {reason}");
     // The test harness would hide `eprintln!`.
-    writeln!(std::io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+    let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {reason}");
 }
