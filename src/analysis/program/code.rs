@@ -68,7 +68,7 @@ impl<'a> Walker<'a> {
         let pinned = self.out.pinned;
         self.out.pinned = pinned.or(Some(text.span));
         let parent = std::mem::replace(&mut self.parent, self.out.command);
-        self.nested(text.span, |walker| drop(walker.script(source)));
+        self.nested(text.span, |walker| _ = walker.script(source));
         (self.parent, self.out.pinned, self.output) = (parent, pinned, Marks::UNKNOWN);
     }
 

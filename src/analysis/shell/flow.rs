@@ -66,22 +66,29 @@ impl<'a> Walker<'a> {
     /// After an error in an expansion, bash drops the rest of the line and runs the next one.
     #[inline]
     pub(in crate::analysis) fn lines(&mut self, list: List<'a>, text: &str) {
+        let gap_holds = |first: &Statement, second: &Statement, byte| {
+            let gap = text.as_bytes().get(first.span.end as usize..second.span.start as usize);
+            gap.is_none_or(|gap| gap.contains(&byte))
+        };
         let share_line = |first: &Statement, second: &Statement| {
-            let gap = text.get(first.span.end as usize..second.span.start as usize);
             !matches!(first.joint, Joint::Sequence | Joint::Background)
-                || gap.is_some_and(|gap| !gap.bytes().any(|byte| byte == b'\n'))
+                || !gap_holds(first, second, b'\n')
         };
         let outer = self.out.command.take();
         let mut lines = list.chunk_by(share_line).peekable();
+        let (mut before, mut fallible) = (self.moment(), self.fallible_expansions);
         while let Some(line) = lines.next() {
-            let (before, fallible) = (self.moment(), self.fallible_expansions);
             self.list(line);
             if self.fallible_expansions != fallible {
                 self.widen(before);
             }
-            let end = &line[line.len() - 1];
-            if end.joint == Joint::Sequence && lines.peek().is_some() {
+            let (Some(end), Some([next, ..])) = (line.last(), lines.peek()) else { break };
+            if end.joint == Joint::Sequence {
                 self.report_joint(end, false);
+            }
+            // A backslash may continue the line.
+            if !gap_holds(end, next, b'\\') {
+                (before, fallible) = (self.moment(), self.fallible_expansions);
             }
         }
         self.out.command = outer;

@@ -97,6 +97,8 @@ impl<'a> Walker<'a> {
             Operator::Default if !value.may_be_empty() => value,
             Operator::Default => value.or(argument).with(uncounted),
             Operator::Assign => {
+                // `${1:=a}` is an error.
+                self.fallible_expansions += 1;
                 let result = value.or(argument);
                 self.report_assignment(parameter.name, parameter.span);
                 self.assign(parameter.name, result, parameter.span);
