@@ -79,20 +79,36 @@ pub(crate) fn write_json_line(value: &impl Serialize, output: &mut Vec<u8>) {
     let start = output.len();
     // Neither writing to memory nor serializing our own types can fail.
     let _ = serde_json::to_writer(&mut *output, value);
-    // Folding, unlike searching, compiles to vector instructions.
-    let is_plain =
-        output[start..].iter().fold(true, |plain, byte| plain & (b' '..=b'~').contains(byte));
-    if !is_plain {
+    if find_hidden(&output[start..]).is_some() {
         let line = output.split_off(start);
-        escape_hidden(&String::from_utf8_lossy(&line), output);
+        escape_hidden(&line, output);
     }
     output.push(b'\n');
 }
 
-fn escape_hidden(mut json: &str, output: &mut Vec<u8>) {
-    let is_suspect = |(_, character): &(usize, char)| *character < ' ' || is_hidden(*character);
-    while let Some((at, character)) = json.char_indices().find(is_suspect) {
-        output.extend_from_slice(&json.as_bytes()[..at]);
+/// The first control or invisible character, and its offset.
+fn find_hidden(json: &[u8]) -> Option<(usize, char)> {
+    const BLOCK: usize = 32;
+    let is_plain = |byte: &u8| (b' '..=b'~').contains(byte);
+    // Folding, unlike searching, compiles to vector instructions.
+    let is_plain_block =
+        |block: &&[u8; BLOCK]| block.iter().fold(true, |plain, byte| plain & is_plain(byte));
+    let mut at = 0;
+    loop {
+        at += BLOCK * json[at..].as_chunks().0.iter().take_while(is_plain_block).count();
+        at += json[at..].iter().position(|byte| !is_plain(byte))?;
+        let next = &json[at..json.len().min(at + 4)];
+        let character = next.utf8_chunks().next()?.valid().chars().next()?;
+        if character < ' ' || is_hidden(character) {
+            return Some((at, character));
+        }
+        at += character.len_utf8();
+    }
+}
+
+fn escape_hidden(mut json: &[u8], output: &mut Vec<u8>) {
+    while let Some((at, character)) = find_hidden(json) {
+        output.extend_from_slice(&json[..at]);
         // A bare control character is white space, copied with a field of an indented document.
         if character >= ' ' {
             for unit in character.encode_utf16(&mut [0; 2]) {
@@ -101,5 +117,5 @@ fn escape_hidden(mut json: &str, output: &mut Vec<u8>) {
         }
         json = &json[at + character.len_utf8()..];
     }
-    output.extend_from_slice(json.as_bytes());
+    output.extend_from_slice(json);
 }
