@@ -42,7 +42,8 @@ fn browse(home: &Home, steps: &str) -> Option<Value> {
             std::env::var_os("CLASSIFY_REQUIRE_BROWSER").is_none(),
             "Chromium is not installed"
         );
-        writeln!(std::io::stderr(), "SKIPPED a test of the report: it needs Chromium").unwrap();
+        // The test harness would hide `eprintln!`.
+        std::io::stderr().write_all(b"SKIPPED a test of the report: it needs Chromium\n").unwrap();
         return None;
     };
     let dom = String::from_utf8(output.stdout).unwrap();

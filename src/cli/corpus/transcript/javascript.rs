@@ -16,7 +16,8 @@ pub(super) fn commands(program: &str) -> Vec<Option<String>> {
     let is_callee = |token: &Token| matches!(token, Token::Name("exec_command"));
     let calls = tokens.split(is_callee).skip(1);
     calls
-        .filter_map(|call| matches!(call, [Token::Mark('('), ..]).then(|| command(&call[1..])))
+        .filter(|call| matches!(call, [Token::Mark('('), ..]))
+        .map(|call| command(&call[1..]))
         .collect()
 }
 
