@@ -3,13 +3,13 @@
 #
 # Usage: bindings/check.sh [PART...]     parts: rust git python node c (default: all)
 # Needs Linux, Python 3.11, Node.js 20 and the packages in .ci/packages.txt.
-#   CLASSIFY_PROFILE   the cargo profile (default: dev)
+#   BUILD_PROFILE      the cargo profile (default: dev)
 #   VENV               a virtual environment to keep between runs (default: a new one)
 #   CLASSIFY           the command that `node` is compared with (default: the one `git` installs)
 set -euo pipefail
 cd "$(dirname "$0")"
 
-export REPOSITORY=${PWD%/*} CLASSIFY_PROFILE=${CLASSIFY_PROFILE:-dev} PYTHONDONTWRITEBYTECODE=1
+export REPOSITORY=${PWD%/*} BUILD_PROFILE=${BUILD_PROFILE:-dev} PYTHONDONTWRITEBYTECODE=1
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -38,7 +38,7 @@ check_git() {
     git -C .. ls-files -z |
         git -C .. --git-dir="$source/.git" --work-tree=. update-index --add --remove -z --stdin
     git -C "$source" -c user.name=check -c user.email=check@localhost commit -qm Snapshot
-    cargo install --locked --profile "$CLASSIFY_PROFILE" --git "file://$source" --root "$scratch"
+    cargo install --locked --profile "$BUILD_PROFILE" --git "file://$source" --root "$scratch"
     isolated "$scratch/bin/classify" check 'git status | head'
     local status=0
     isolated "$scratch/bin/classify" check 'sort -ro out in' || status=$?
@@ -55,7 +55,7 @@ check_python() (
     ruff format --no-cache --check
     mypy --cache-dir "$CARGO_TARGET_DIR/mypy"
 
-    MATURIN_PEP517_ARGS="--locked --profile $CLASSIFY_PROFILE" \
+    MATURIN_PEP517_ARGS="--locked --profile $BUILD_PROFILE" \
         pip wheel -q --disable-pip-version-check --no-build-isolation --wheel-dir "$scratch" .
     pip install -q --disable-pip-version-check --force-reinstall "$scratch"/shell_classify-*-abi3-*.whl
     isolated python -m mypy.stubtest --mypy-config-file "$PWD/pyproject.toml" shell_classify._native
@@ -75,9 +75,9 @@ check_node() (
 )
 
 check_c() {
-    cargo build --locked --profile "$CLASSIFY_PROFILE" -p classify-c --all-targets
-    cargo test --locked --profile "$CLASSIFY_PROFILE" -p classify-c
-    local built=$CARGO_TARGET_DIR/${CLASSIFY_PROFILE/#dev/debug} include=$PWD/c/include
+    cargo build --locked --profile "$BUILD_PROFILE" -p classify-c --all-targets
+    cargo test --locked --profile "$BUILD_PROFILE" -p classify-c
+    local built=$CARGO_TARGET_DIR/${BUILD_PROFILE/#dev/debug} include=$PWD/c/include
     local flags=(-Wall -Wextra -Wpedantic -Werror -I "$include")
 
     example c >"$scratch/example.c"

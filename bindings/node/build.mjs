@@ -1,8 +1,8 @@
-// Builds the addon for this machine into dist/. CLASSIFY_PROFILE names the cargo profile.
+// Builds the addon for this machine into dist/. BUILD_PROFILE names the cargo profile.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync } from "node:fs";
 
-const profile = process.env.CLASSIFY_PROFILE ?? "release";
+const profile = process.env.BUILD_PROFILE ?? "release";
 const output = execFileSync(
   "cargo",
   ["build", "--locked", "--profile", profile, "--message-format=json-render-diagnostics"],
