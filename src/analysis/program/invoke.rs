@@ -11,6 +11,9 @@ use crate::catalog::{Does, Entry, Parser};
 use crate::sensitive;
 use crate::span::Span;
 
+/// Each wrapper goes over all the words after it once more.
+const WRAPPED_WORD_COST: usize = 128;
+
 impl<'a> Walker<'a> {
     /// Analyses the words of the command that is open. Returns what its entry says it does.
     pub(in crate::analysis) fn invoke(&mut self, words: &'a [Value<'a>]) -> Does {
@@ -32,8 +35,7 @@ impl<'a> Walker<'a> {
     /// Analyses a command that another one starts.
     pub(super) fn invoke_inner(&mut self, words: &'a [Value<'a>]) -> Option<(u32, Does)> {
         let span = words.first()?.span.to(words.last()?.span);
-        // Each wrapper copies all the words after it.
-        self.spend(words.len() * size_of::<Value>(), span);
+        self.spend(words.len() * WRAPPED_WORD_COST, span);
         let outer = self.out.command;
         self.out.mark_command(CommandMarks::WRAPPER);
         let mut inner = None;
