@@ -7,6 +7,7 @@
 mod environment;
 mod path;
 mod pattern;
+mod secret_lists;
 mod secret_paths;
 mod secret_variables;
 mod sieve;

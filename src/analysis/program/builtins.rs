@@ -1,6 +1,6 @@
 //! Shell builtins whose arguments follow no option syntax, or that change the shell's state.
 
-use super::matcher::Call;
+use super::call::Call;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{HOLE, WordMarks as Marks};
 use crate::analysis::value::{Value, is_identifier};

@@ -1,7 +1,7 @@
 //! Code that a command carries in its words or reads from its input.
 
+use super::call::Call;
 use super::effects::excuses;
-use super::matcher::Call;
 use super::roles::Setting;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{CommandMarks, FindingMarks, HOLE, WordMarks as Marks};

@@ -1,6 +1,6 @@
 //! Turns the effects that the catalog states into findings.
 
-use super::matcher::Call;
+use super::call::Call;
 use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{CommandMarks, FindingMarks, WordMarks as Marks};

@@ -1,6 +1,6 @@
 //! The files that a command reads, writes and deletes.
 
-use super::matcher::Call;
+use super::call::Call;
 use super::roles::Setting;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{Directories, FindingMarks, HOLE, PathRecord, WordMarks as Marks};

@@ -2,7 +2,8 @@
 
 use bumpalo::collections::Vec;
 
-use super::matcher::{Call, Given, Matcher, Problem};
+use super::call::{Call, Given, Problem};
+use super::matcher::Matcher;
 use super::roles::Setting;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{FindingMarks, Usage, WordMarks as Marks};

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wildmatch::WildMatch;
 
-use super::matcher::Call;
+use super::call::Call;
 use crate::analysis::records::WordMarks as Marks;
 use crate::analysis::value::Value;
 use crate::catalog::layout::{ConditionRecord, PatternRecord, Roles};

@@ -1,6 +1,7 @@
 //! From a command's words to its catalog entry, and on to what it does.
 
-use super::matcher::{Call, Matcher, Problem};
+use super::call::{Call, Problem};
+use super::matcher::Matcher;
 use super::{find, forms};
 use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
@@ -33,7 +34,10 @@ impl<'a> Walker<'a> {
     }
 
     /// Analyses a command that another one starts.
-    pub(super) fn invoke_inner(&mut self, words: &'a [Value<'a>]) -> Option<(u32, Does)> {
+    pub(in crate::analysis) fn invoke_inner(
+        &mut self,
+        words: &'a [Value<'a>],
+    ) -> Option<(u32, Does)> {
         let span = words.first()?.span.to(words.last()?.span);
         self.spend(words.len() * WRAPPED_WORD_COST, span);
         let outer = self.out.command;

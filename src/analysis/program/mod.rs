@@ -1,6 +1,7 @@
 //! The meaning of a program's words, according to the catalog.
 
 mod builtins;
+mod call;
 mod code;
 mod effects;
 mod files;

@@ -1,6 +1,6 @@
 //! Gives each operand its role, or every role that it could have where the count is not known.
 
-use super::matcher::Operand;
+use super::call::Operand;
 use crate::analysis::records::WordMarks as Marks;
 use crate::catalog::Role;
 use crate::catalog::layout::Roles;

@@ -2,9 +2,9 @@
 
 use bumpalo::collections::Vec;
 
+use super::call::Call;
 use super::effects::excuses;
 use super::forms::Meaning;
-use super::matcher::Call;
 use super::operands;
 use super::wrappers::is_written_archive;
 use crate::analysis::recorder::Note;

@@ -2,12 +2,12 @@
 
 use bumpalo::collections::Vec;
 
-use super::matcher::{Call, Given};
+use super::call::{Call, Given};
 use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{Directories, HOLE, WordMarks as Marks};
 use crate::analysis::value::Value;
-use crate::analysis::walker::{Input, Walker};
+use crate::analysis::walker::Walker;
 use crate::catalog::{Does, Entry, Parser, Role};
 use crate::languages::split_string;
 
@@ -130,7 +130,7 @@ impl<'a> Walker<'a> {
         if appends {
             words.push(Value::hole(ANY_WORDS | taints).at(command[command.len() - 1].span));
         }
-        let input = std::mem::replace(&mut self.input, Input::default());
+        let input = std::mem::take(&mut self.input);
         let inner = self.invoke_inner(words.into_bump_slice());
         self.input = input;
         inner

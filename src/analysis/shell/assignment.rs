@@ -1,5 +1,6 @@
 //! Setting variables, in the shell or in a program's environment.
 
+use super::simple::{plain, sole_substitution};
 use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{FindingMarks, WordMarks as Marks};
@@ -7,24 +8,20 @@ use crate::analysis::value::{Value, is_identifier};
 use crate::analysis::walker::Walker;
 use crate::sensitive::{self, Export};
 use crate::span::Span;
-use crate::syntax::ast::{Assignment, Command, Part, Statement, SubstitutionKind};
+use crate::syntax::ast::{Assignment, Command, Statement};
 
 /// `GOPATH=$(go env GOPATH)` gives the variable the value that is in effect already.
 fn restates_go_setting(assignment: &Assignment) -> bool {
-    let mut parts = assignment.value.parts.iter().filter(|part| !matches!(part, Part::Quoted("")));
-    let (Some(Part::Substitution(substitution)), None) = (parts.next(), parts.next()) else {
-        return false;
-    };
+    let Some(substitution) = sole_substitution(&assignment.value) else { return false };
     let [Statement { command: Command::Simple { assignments: [], words }, redirects: [], .. }] =
         substitution.body
     else {
         return false;
     };
     matches!(assignment.name, "GOPATH" | "GOROOT" | "GOMODCACHE" | "GOCACHE")
-        && substitution.kind == SubstitutionKind::Command
         && !assignment.append
         && assignment.subscript.is_none()
-        && words.iter().map(super::simple::plain).eq(["go", "env", assignment.name].map(Some))
+        && words.iter().map(plain).eq(["go", "env", assignment.name].map(Some))
 }
 
 impl<'a> Walker<'a> {

@@ -5,8 +5,11 @@ use bumpalo::collections::Vec;
 use crate::analysis::FindingKind;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{FindingMarks, WordMarks};
+use crate::analysis::value::{Value, is_identifier};
 use crate::analysis::walker::Walker;
-use crate::syntax::ast::{Assignment, Joint, Part, Statement, Word};
+use crate::syntax::ast::{
+    Assignment, Command, Joint, Part, Statement, Substitution, SubstitutionKind, Word,
+};
 
 pub(super) fn plain<'a>(word: &Word<'a>) -> Option<&'a str> {
     match word.parts {
@@ -17,11 +20,33 @@ pub(super) fn plain<'a>(word: &Word<'a>) -> Option<&'a str> {
 
 /// `name=…` as an argument of `export` and its kin, which is not split or matched to files.
 fn is_declared_assignment(word: &Word) -> bool {
-    let is_assignment = |text: &str| {
-        text.split_once('=').is_some_and(|(name, _)| crate::analysis::value::is_identifier(name))
-    };
+    let is_assignment =
+        |text: &str| text.split_once('=').is_some_and(|(name, _)| is_identifier(name));
     matches!(word.parts, [Part::Literal(text), ..] if is_assignment(text))
         && !word.parts.iter().any(|part| matches!(part, Part::Brace(_) | Part::Sequence(_)))
+}
+
+/// The `rm` of `$(which rm)` or `"$(command -v rm)"`.
+fn looked_up_program<'a>(word: &Word<'a>) -> Option<&'a str> {
+    let [Statement { command: Command::Simple { words, .. }, .. }] = sole_substitution(word)?.body
+    else {
+        return None;
+    };
+    let (program, lookup) = words.split_last()?;
+    let is =
+        |wanted: &[&'static str]| lookup.iter().map(plain).eq(wanted.iter().copied().map(Some));
+    plain(program).filter(|_| is(&["which"]) || is(&["command", "-v"]))
+}
+
+/// The command substitution that a word consists of.
+pub(super) fn sole_substitution<'a>(word: &Word<'a>) -> Option<&'a Substitution<'a>> {
+    let mut parts = word.parts.iter().filter(|part| !matches!(part, Part::Quoted("")));
+    match (parts.next(), parts.next()) {
+        (Some(Part::Substitution(found)), None) if found.kind == SubstitutionKind::Command => {
+            Some(found)
+        }
+        _ => None,
+    }
 }
 
 impl<'a> Walker<'a> {
@@ -68,7 +93,17 @@ impl<'a> Walker<'a> {
             self.out.note(note.marked(FindingMarks::CATASTROPHIC));
         }
         let start = self.stretch();
-        self.invoke(values.into_bump_slice());
+        let values = values.into_bump_slice();
+        self.invoke(values);
+        if name.is_none()
+            && let Some(program) = looked_up_program(&words[0])
+        {
+            // The name is reported as not known, but a danger in its likely meaning is still found.
+            let program = Value::literal(program, words[0].span);
+            let likely = [program].into_iter().chain(values.iter().skip(1).copied());
+            self.out.command = Some(id);
+            self.invoke_inner(Vec::from_iter_in(likely, self.arena).into_bump_slice());
+        }
         if !statement.redirects.is_empty() {
             self.out.command = Some(id);
             self.remember_downloads(start, first_path);
