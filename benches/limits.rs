@@ -6,21 +6,35 @@
 #[path = "../tests/support/shapes.rs"]
 mod shapes;
 
+use std::env;
 use std::hint::black_box;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use shell_classify::Classifier;
 use shell_classify::unstable::MAX_INPUT_BYTES;
 
-/// The least of a few timings, in milliseconds.
+const CHILD: &str = "--time-standard-input";
+
+/// The least of a few timings, in milliseconds. Each is in a new process, as a hook is. In one
+/// process the allocator would hand small inputs memory that is mapped already, and large ones not.
 fn time(text: &str) -> f64 {
-    let classifier = Classifier::new();
     let once = |_| {
-        let start = Instant::now();
-        black_box(classifier.analyze(black_box(text)));
-        start.elapsed().as_secs_f64() * 1000.0
+        let mut command = Command::new(env::current_exe().unwrap());
+        let mut child =
+            command.arg(CHILD).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+        String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap().parse().unwrap()
     };
     (0..3).map(once).fold(f64::INFINITY, f64::min)
+}
+
+fn time_standard_input() {
+    let text = io::read_to_string(io::stdin()).unwrap();
+    let start = Instant::now();
+    black_box(Classifier::new().analyze(&text));
+    print!("{}", start.elapsed().as_secs_f64() * 1000.0);
 }
 
 fn row(name: &str, text_of: impl Fn(usize) -> String) {
@@ -30,6 +44,9 @@ fn row(name: &str, text_of: impl Fn(usize) -> String) {
 }
 
 fn main() {
+    if env::args().any(|argument| argument == CHILD) {
+        return time_standard_input();
+    }
     println!(
         "{:28}{:>10}{:>10}{:>10}{:>10}",
         "milliseconds", "20 KiB", "205 KiB", "2 MiB", "growth"

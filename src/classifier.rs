@@ -41,6 +41,7 @@ impl Classifier {
         )
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn with_catalog_table(self, table: toml::Table) -> Result<Self, CatalogError> {
         let definitions = table.into_iter().map(|(name, value)| match value.try_into() {
             Ok(definition) => Ok((name, definition)),

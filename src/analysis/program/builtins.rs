@@ -1,6 +1,7 @@
 //! Shell builtins whose arguments follow no option syntax, or that change the shell's state.
 
 use super::call::Call;
+use super::invoke::WRAPPED_WORD_COST;
 use crate::analysis::recorder::Note;
 use crate::analysis::records::{HOLE, WordMarks as Marks};
 use crate::analysis::value::{Value, is_identifier};
@@ -50,6 +51,7 @@ impl<'a> Walker<'a> {
 
     fn eval(&mut self, arguments: &'a [Value<'a>]) {
         let text = self.join_values(after_separator(arguments), " ");
+        self.spend(arguments.len() * WRAPPED_WORD_COST, text.span);
         // The text may fail to parse, or stop early.
         let before = self.moment();
         self.run_text(&text);

@@ -13,7 +13,7 @@ use crate::sensitive;
 use crate::span::Span;
 
 /// Each wrapper goes over all the words after it once more.
-const WRAPPED_WORD_COST: usize = 128;
+pub(super) const WRAPPED_WORD_COST: usize = 256;
 
 impl<'a> Walker<'a> {
     /// Analyses the words of the command that is open. Returns what its entry says it does.
