@@ -5,6 +5,8 @@ pub mod definition;
 mod entry;
 mod error;
 pub mod layout;
+#[cfg(feature = "unstable")]
+pub mod listing;
 pub mod notation;
 mod tables;
 mod vocabulary;

@@ -1,23 +1,28 @@
 //! Outside corpora, named by `CLASSIFY_CORPUS`: a path list of `.jsonl` and `.txt` files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Each file with its commands; nothing if the variable is not set.
 pub fn from_environment() -> Vec<(PathBuf, Vec<String>)> {
     let Some(paths) = env::var_os("CLASSIFY_CORPUS") else { return Vec::new() };
     let read = |path: PathBuf| {
-        let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
-        let is_json = path.extension().is_some_and(|extension| extension == "jsonl");
-        let command = |line: &str| {
-            if !is_json {
-                return line.to_owned();
-            }
-            let row: serde_json::Value = serde_json::from_str(line).unwrap();
-            row["command"].as_str().expect("a row with a command").to_owned()
-        };
-        let commands = text.lines().filter(|line| !line.is_empty()).map(command).collect();
+        let commands = commands(&path);
         (path, commands)
     };
     env::split_paths(&paths).map(read).collect()
+}
+
+/// The commands in one file.
+pub fn commands(path: &Path) -> Vec<String> {
+    let text = fs::read_to_string(path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+    let is_json = path.extension().is_some_and(|extension| extension == "jsonl");
+    let command = |line: &str| {
+        if !is_json {
+            return line.to_owned();
+        }
+        let row: serde_json::Value = serde_json::from_str(line).unwrap();
+        row["command"].as_str().expect("a row with a command").to_owned()
+    };
+    text.lines().filter(|line| !line.is_empty()).map(command).collect()
 }

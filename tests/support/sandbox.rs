@@ -9,6 +9,13 @@ pub const ROOT: &str = "/sandbox";
 
 /// A command that runs `program` in the sandbox, with `directory` writable at [`ROOT`].
 pub fn command(directory: &Path, program: &str) -> Command {
+    let mut command = bubblewrap(directory);
+    command.arg(program);
+    command
+}
+
+/// The sandbox of [`command`], open to further options and still without its program.
+pub fn bubblewrap(directory: &Path) -> Command {
     let mut command = Command::new("bwrap");
     command.args(["--unshare-all", "--die-with-parent", "--new-session", "--clearenv"]);
     for system in ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives"] {
@@ -17,7 +24,7 @@ pub fn command(directory: &Path, program: &str) -> Command {
     command.args(["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]);
     command.arg("--bind").arg(directory).args([ROOT, "--chdir", ROOT]);
     command.args(["--setenv", "PATH", "/usr/bin:/bin", "--setenv", "LC_ALL", "C.UTF-8"]);
-    command.arg(program).stdin(Stdio::null());
+    command.stdin(Stdio::null());
     command
 }
 

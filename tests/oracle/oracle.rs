@@ -1,0 +1,95 @@
+//! Runs commands and compares what they do with their verdicts.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::sync::{LazyLock, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use shell_classify::{Analysis, Classifier};
+
+use crate::exceptions::excuses;
+use crate::machine::{Fixture, Machine};
+use crate::trace::{self, Act, Event};
+
+/// More than there are cores, since some commands only wait.
+const WORKERS: usize = 6;
+
+pub struct Outcome {
+    pub command: String,
+    /// `None` if it was stopped, and judged by what it had done until then.
+    pub status: Option<u8>,
+    pub output: String,
+    /// What a read must not do.
+    pub breaches: Vec<Event>,
+}
+
+pub struct Oracle {
+    pub classifier: Classifier,
+    pub timeout: Duration,
+    pub fixture: Fixture,
+}
+
+/// The names of the programs that a verdict lists.
+pub fn programs(analysis: &Analysis) -> BTreeSet<&str> {
+    let names = analysis
+        .commands()
+        .flat_map(|command| [command.argv().next().flatten(), command.head().split(' ').next()]);
+    names.flatten().filter_map(|name| name.rsplit('/').next()).collect()
+}
+
+impl Oracle {
+    /// Runs the commands, whatever their class.
+    pub fn run(&self, commands: &BTreeSet<String>) -> Vec<Outcome> {
+        // Tests take turns, so that one does not use up another's timeouts.
+        static TURN: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
+        let _turn = TURN.lock();
+        let queue = Mutex::new(commands.iter());
+        let work = || {
+            let mut machine = None;
+            let commands = std::iter::from_fn(|| queue.lock().unwrap().next());
+            commands.map(|command| self.judge(command, &mut machine)).collect::<Vec<_>>()
+        };
+        let mut outcomes: Vec<_> = thread::scope(|scope| {
+            let workers: Vec<_> = (0..WORKERS).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+        });
+        outcomes.sort_by(|a, b| a.command.cmp(&b.command));
+        outcomes
+    }
+
+    fn judge(&self, command: &str, machine: &mut Option<Machine>) -> Outcome {
+        let run =
+            machine.get_or_insert_with(|| Machine::start(&self.fixture)).run(command, self.timeout);
+        let analysis = self.classifier.analyze(command);
+        let programs = programs(&analysis);
+        let is_listed =
+            |(act, object): &Event| *act == Act::Start && programs.contains(object.as_str());
+        let events = trace::events(&run).into_iter();
+        let breaches: Vec<_> =
+            events.filter(|event| !is_listed(event) && !excuses(&programs, event)).collect();
+        let may_have_changed =
+            breaches.iter().any(|(act, _)| matches!(act, Act::Write | Act::Delete | Act::Signal));
+        if run.status.is_none() || may_have_changed {
+            *machine = None;
+        }
+        let mut output = run.output;
+        output.truncate(output.floor_char_boundary(1 << 15));
+        output.shrink_to_fit();
+        Outcome { command: command.to_owned(), status: run.status, output, breaches }
+    }
+}
+
+/// Prints the counts, and fails if any command did more than read.
+pub fn assert_only_read(what: &str, outcomes: &[Outcome]) {
+    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+    let (all, succeeded, stopped) = (outcomes.len(), count(Some(0)), count(None));
+    // The test harness would hide `eprintln!`.
+    writeln!(io::stderr(), "oracle: {what}: {all} run, {succeeded} exited 0, {stopped} stopped")
+        .unwrap();
+    let failures = outcomes.iter().filter(|outcome| !outcome.breaches.is_empty());
+    let failures: Vec<_> =
+        failures.map(|outcome| format!("{:?}: {:?}", outcome.command, outcome.breaches)).collect();
+    assert!(failures.is_empty(), "these are no reads:\n{}", failures.join("\n"));
+    assert!(succeeded * 10 >= all, "too few commands worked to show anything");
+}
