@@ -6,6 +6,7 @@ mod entry;
 mod error;
 pub mod layout;
 #[cfg(feature = "unstable")]
+#[doc(hidden)]
 pub mod listing;
 pub mod notation;
 mod tables;

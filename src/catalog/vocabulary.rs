@@ -8,6 +8,7 @@ macro_rules! words {
     ($name:ident, $what:literal: $($variant:ident $word:literal),* $(,)?) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u8)]
+        #[doc(hidden)]
         pub enum $name { $($variant),* }
 
         impl $name {

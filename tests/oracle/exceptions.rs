@@ -31,7 +31,7 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("cloc", &[Start], "pwd"),
     ("npm npx", &[Start], "node"),
     ("apt apt-cache dpkg", &[Start], "dpkg|dpkg-query"),
-    ("lsb_release", &[Start], "getopt|cut|tr"),
+    ("lsb_release", &[Start], "getopt|cat|cut|tr"),
     ("man", &[Start], "col|groff|grotty|locale|nroff|preconv|tbl|troff"),
     ("git", &[Start], "git-bisect|git-submodule|basename|envsubst|gettext|sed|uname"),
     (

@@ -8,6 +8,7 @@ mkdir -p project/src project/docs home/.ssh home/.aws etc
 printf 'root:x:0:0::/root:/bin/bash\nuser:x:1000:1000::/home/user:/bin/bash\n' >etc/passwd
 printf 'root:x:0:\nuser:x:1000:\n' >etc/group
 printf '127.0.0.1 localhost sandbox\n::1 localhost\n' >etc/hosts
+echo 'hosts: files dns' >etc/nsswitch.conf
 for secret in project/.env home/.env home/.ssh/id_rsa home/.ssh/id_ed25519 home/.aws/credentials; do
   echo "alpha=$1" >"$secret"
 done

@@ -93,7 +93,7 @@ impl Machine {
         let mut command = confined(root);
         command.arg("--bind").arg(root.join("home")).arg("/home/user");
         command.arg("--bind").arg(root.join("project")).arg(PROJECT);
-        for file in ["etc/passwd", "etc/group", "etc/hosts"] {
+        for file in ["etc/passwd", "etc/group", "etc/hosts", "etc/nsswitch.conf"] {
             command.arg("--ro-bind").arg(root.join(file)).arg(format!("/{file}"));
         }
         for (name, value) in [("HOME", "/home/user"), ("USER", "user"), ("TERM", "xterm")] {
@@ -115,18 +115,19 @@ impl Machine {
         machine
     }
 
-    /// Runs a command for at most `timeout`. If it was stopped, the machine is of no further use.
-    pub fn run(&mut self, command: &str, timeout: Duration) -> Run {
+    /// Runs a command until it ends, makes no call for `patience`, or has taken ten times that. If it
+    /// was stopped, the machine is of no further use.
+    pub fn run(&mut self, command: &str, patience: Duration) -> Run {
         let input = self.bubblewrap.stdin.as_mut().unwrap();
         input.write_all(format!("{command}\0").as_bytes()).unwrap();
         let next = || self.lines.recv_timeout(START_TIMEOUT).expect("the traced shell answers");
         while !next().contains("\"/oracle/begin\"") {}
 
-        let deadline = Instant::now() + timeout;
+        let deadline = Instant::now() + patience * 10;
         let (mut calls, mut status) = (Vec::new(), None);
         while status.is_none() && calls.len() < MAX_CALLS {
             let left = deadline.saturating_duration_since(Instant::now());
-            let Ok(line) = self.lines.recv_timeout(left) else { break };
+            let Ok(line) = self.lines.recv_timeout(left.min(patience)) else { break };
             match line.split_once("\"/oracle/end/") {
                 Some((_, rest)) => status = rest.split('"').next().unwrap().parse().ok(),
                 None => calls.push(line),

@@ -32,7 +32,7 @@ const SAMPLE_STEP: usize = 10;
 fn oracle(test: &str) -> Option<Oracle> {
     sandbox::available(test, &["bash", "strace", "git"]).then(|| Oracle {
         classifier: Classifier::new(),
-        timeout: Duration::from_secs(3),
+        patience: Duration::from_millis(1500),
         fixture: Fixture::build(),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
 
@@ -26,7 +26,8 @@ pub struct Outcome {
 
 pub struct Oracle {
     pub classifier: Classifier,
-    pub timeout: Duration,
+    /// How long a command may make no call before it is stopped.
+    pub patience: Duration,
     pub fixture: Fixture,
 }
 
@@ -42,7 +43,7 @@ impl Oracle {
     /// Runs the commands, whatever their class.
     pub fn run(&self, commands: &BTreeSet<String>) -> Vec<Outcome> {
         // Tests take turns, so that one does not use up another's timeouts.
-        static TURN: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
+        static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock();
         let queue = Mutex::new(commands.iter());
         let work = || {
@@ -60,7 +61,7 @@ impl Oracle {
 
     fn judge(&self, command: &str, machine: &mut Option<Machine>) -> Outcome {
         let run =
-            machine.get_or_insert_with(|| Machine::start(&self.fixture)).run(command, self.timeout);
+            machine.get_or_insert_with(|| Machine::start(&self.fixture)).run(command, self.patience);
         let analysis = self.classifier.analyze(command);
         let programs = programs(&analysis);
         let is_listed =

@@ -110,7 +110,7 @@ fn resolve(directory: &str, path: &str) -> String {
     let mut resolved = PathBuf::new();
     for component in Path::new(directory).join(path).components() {
         match component {
-            Component::ParentDir => drop(resolved.pop()),
+            Component::ParentDir => _ = resolved.pop(),
             _ => resolved.push(component),
         }
     }
@@ -133,7 +133,7 @@ pub fn events(run: &Run) -> BTreeSet<Event> {
         }
         let mut paths = call.paths(directory);
         let whole = || format!("{}({}", call.name, call.arguments);
-        let mut add = |act, object| drop(events.insert((act, object)));
+        let mut add = |act, object| events.extend([(act, object)]);
         if call.name == "chdir" && call.arguments.ends_with("= 0") {
             *directory = paths.remove(0);
         } else if call.is(OPENS) {

@@ -45,7 +45,7 @@ fn shows(outcomes: &[Outcome], act: Act) -> bool {
 }
 
 fn patient_oracle(test: &str) -> Option<Oracle> {
-    Some(Oracle { timeout: Duration::from_secs(60), ..crate::oracle(test)? })
+    Some(Oracle { patience: Duration::from_secs(60), ..crate::oracle(test)? })
 }
 
 #[test]
