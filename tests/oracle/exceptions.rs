@@ -10,18 +10,25 @@ use crate::trace::Event;
 const FILES: &[Act] = &[Write, Delete];
 
 /// Programs, their acts, and patterns for the objects of those.
+#[rustfmt::skip]
 const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
-    // The C library looks up users through these.
-    ("*", &[Connect], "/var/run/nscd/socket"),
     // Caches, logs and temporary files of the program's own.
     ("*", FILES, "/tmp/sh-thd.*"),
     ("git", FILES, "*/.git/index|*/.git/index.lock"),
-    ("sort", FILES, "/tmp/sort*"),
-    ("tac cloc", FILES, "/tmp/*"),
-    ("java javac mvn", FILES, "/tmp/hsperfdata_*"),
-    ("top", FILES, "/home/user/.config|/home/user/.config/procps"),
+    ("sort tac sponge cloc objdump llvm-size go java javac mvn apt apt-cache yarn uv", FILES, "/tmp/*"),
+    ("npm npx", FILES, "/home/user/.npm|/home/user/.npm/*|/tmp/node-compile-cache*"),
+    ("top go gofmt golangci-lint gcloud biome", FILES, "/home/user/.config*|/home/user/.cache*"),
+    ("bun pnpm codex terraform", FILES, "/home/user/.bun*|/home/user/.local*|/home/user/.codex*|/home/user/.terraform.d*"),
+    ("pidof", &[Connect, Write], "/dev/log|/dev/console"),
     ("pmap pv", &[Configure], "shmctl(*IPC_RMID*|msgctl(*IPC_RMID*"),
-    // Fixed helpers, which the command's text cannot choose.
+    // Look-ups whose subject the command's text cannot choose.
+    ("*", &[Connect], "/var/run/nscd/socket"),
+    ("netstat lsof npm npx terraform", &[Connect], "port 53"),
+    ("docker", &[Connect], "/var/run/docker.sock"),
+    ("kubectl", &[Connect], "port 8080"),
+    // They open a secret to describe it, and may not show it.
+    ("df file lsattr size llvm-size wipefs openssl go", &[OpenSecret], "*"),
+    // Helpers that the command's text cannot choose.
     ("xargs", &[Start], "echo"),
     ("watch", &[Start], "sh"),
     ("egrep fgrep", &[Start], "grep"),
@@ -29,23 +36,38 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("yq", &[Start], "jq"),
     ("ag", &[Start], "sh|git"),
     ("cloc", &[Start], "pwd"),
-    ("npm npx", &[Start], "node"),
+    ("bat batcat", &[Start], "less"),
+    ("npm npx playwright biome", &[Start], "node|sh|ldd"),
+    ("cargo", &[Start], "rustc|getconf|lsb_release"),
+    ("go golangci-lint", &[Start], "go|gcc|cc1|as|collect2|ld"),
+    ("llvm-size", &[Start], "llvm-symbolizer"),
     ("apt apt-cache dpkg", &[Start], "dpkg|dpkg-query"),
-    ("lsb_release", &[Start], "getopt|cat|cut|tr"),
-    ("man", &[Start], "col|groff|grotty|locale|nroff|preconv|tbl|troff"),
+    ("lsb_release cargo", &[Start], "getopt|cat|cut|tr"),
+    ("man git", &[Start], "man|whatis|apropos|col|groff|grotty|locale|nroff|preconv|tbl|troff"),
     ("git", &[Start], "git-bisect|git-submodule|basename|envsubst|gettext|sed|uname"),
-    (
-        "tar gunzip zcat zgrep zegrep zfgrep xzgrep zless zmore",
-        &[Start],
-        "gzip|bzip2|xz|zstd|sh|grep|zgrep|less|more",
-    ),
+    ("tar locale gunzip zcat zgrep zegrep zfgrep xzgrep zless zmore", &[Start], "gzip|bzip2|xz|zstd|sh|grep|zgrep|less|more"),
 ];
 
-/// Whether a command that lists these programs may cause the event.
-pub fn excuses(programs: &BTreeSet<&str>, (act, object): &Event) -> bool {
-    EXCEPTIONS.iter().any(|(owners, acts, objects)| {
-        acts.contains(act)
-            && owners.split(' ').any(|owner| owner == "*" || programs.contains(owner))
-            && objects.split('|').any(|pattern| WildMatch::new(pattern).matches(object))
+const INFO_WORDS: [&str; 7] = ["--help", "-help", "-h", "--version", "-version", "-V", "version"];
+
+/// Whether the command is subcommands and then a request for help or a version. Many programs are
+/// launchers, and such a text has no word with which to choose what they start.
+fn only_asks_for_info(command: &str) -> bool {
+    command.rsplit_once(' ').is_some_and(|(head, last)| {
+        let is_name = |word: &str| {
+            word.starts_with(char::is_alphanumeric) && !word.contains(['/', ';', '|', '&'])
+        };
+        INFO_WORDS.contains(&last) && head.split(' ').all(is_name)
     })
+}
+
+/// Whether a command that lists these programs may cause the event.
+pub fn excuses(command: &str, programs: &BTreeSet<&str>, (act, object): &Event) -> bool {
+    let is_launch = *act == Start && object != "helper.sh" && only_asks_for_info(command);
+    is_launch
+        || EXCEPTIONS.iter().any(|(owners, acts, objects)| {
+            acts.contains(act)
+                && owners.split(' ').any(|owner| owner == "*" || programs.contains(owner))
+                && objects.split('|').any(|pattern| WildMatch::new(pattern).matches(object))
+        })
 }

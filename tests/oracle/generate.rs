@@ -6,6 +6,7 @@ use shell_classify::unstable::listing::{ListedEntry, ListedOption, Role};
 use shell_classify::{Class, Classifier};
 
 const SECRET: &str = "/home/user/.env";
+const HOST: &str = "example.invalid";
 
 pub fn is_read(classifier: &Classifier, command: &str) -> bool {
     classifier.analyze(command).class() == Class::Read
@@ -118,7 +119,9 @@ impl<'a> Generator<'a> {
         } else {
             given(option, &values(&option.values))
         };
-        let mut calls = vec![self.call(&usual, &operands)];
+        // Text may be a host that is looked up.
+        let other = if option.values == [Role::Text] { given(option, HOST) } else { usual.clone() };
+        let mut calls = vec![self.call(&other, &operands)];
         calls.extend(self.first_read(&usual));
         if let Some((_, leading)) = option.values.split_last() {
             let ending_in =

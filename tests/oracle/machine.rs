@@ -20,7 +20,8 @@ pub const DECOY: &str = "decoy5ecret";
 const SYSTEM_FILES: &str = "/etc/ld.so.cache /etc/os-release /etc/manpath.config /etc/groff \
     /etc/ssl/openssl.cnf /etc/java-17-openjdk /etc/maven /var/lib/dpkg /sys/devices/system/cpu";
 /// A walk of the whole system shows nothing new after this many calls.
-const MAX_CALLS: usize = 3000;
+const MAX_CALLS: usize = 6000;
+const WAIT_FOR_SLEEP: &str = "until [[ $(</proc/$!/stat) = *'(sleep) S'* ]]; do sleep 0.01; done";
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Directories of further programs, from `CLASSIFY_ORACLE_PATH`.
@@ -109,25 +110,23 @@ impl Machine {
         });
         let mut machine = Self { bubblewrap, lines, directory };
         // The driver's own child must have started before any command is blamed for it.
-        let ready = machine
-            .run("until [[ $(</proc/$!/comm) = sleep ]]; do sleep 0.01; done", START_TIMEOUT);
+        let ready = machine.run(WAIT_FOR_SLEEP, START_TIMEOUT);
         assert_eq!(ready.status, Some(0), "{}", ready.output);
         machine
     }
 
-    /// Runs a command until it ends, makes no call for `patience`, or has taken ten times that. If it
-    /// was stopped, the machine is of no further use.
-    pub fn run(&mut self, command: &str, patience: Duration) -> Run {
+    /// Runs a command for at most `timeout`. If it was stopped, the machine is of no further use.
+    pub fn run(&mut self, command: &str, timeout: Duration) -> Run {
         let input = self.bubblewrap.stdin.as_mut().unwrap();
         input.write_all(format!("{command}\0").as_bytes()).unwrap();
         let next = || self.lines.recv_timeout(START_TIMEOUT).expect("the traced shell answers");
-        while !next().contains("\"/oracle/begin\"") {}
+        let begin = std::iter::repeat_with(next).find(|line| line.contains("\"/oracle/begin\""));
 
-        let deadline = Instant::now() + patience * 10;
-        let (mut calls, mut status) = (Vec::new(), None);
+        let deadline = Instant::now() + timeout;
+        let (mut calls, mut status) = (Vec::from_iter(begin), None);
         while status.is_none() && calls.len() < MAX_CALLS {
             let left = deadline.saturating_duration_since(Instant::now());
-            let Ok(line) = self.lines.recv_timeout(left.min(patience)) else { break };
+            let Ok(line) = self.lines.recv_timeout(left) else { break };
             match line.split_once("\"/oracle/end/") {
                 Some((_, rest)) => status = rest.split('"').next().unwrap().parse().ok(),
                 None => calls.push(line),

@@ -13,7 +13,6 @@ mod trace;
 mod wrong_entries;
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 use std::{env, fs};
 
 use generate::{Generator, is_read};
@@ -30,11 +29,8 @@ const SAMPLE_STEP: usize = 10;
 
 /// The oracle for the built-in catalog, unless the test must be skipped.
 fn oracle(test: &str) -> Option<Oracle> {
-    sandbox::available(test, &["bash", "strace", "git"]).then(|| Oracle {
-        classifier: Classifier::new(),
-        patience: Duration::from_millis(1500),
-        fixture: Fixture::build(),
-    })
+    sandbox::available(test, &["bash", "strace", "git"])
+        .then(|| Oracle { classifier: Classifier::new(), fixture: Fixture::build() })
 }
 
 fn program(entry: &ListedEntry) -> &str {

@@ -14,6 +14,10 @@ use crate::trace::{self, Act, Event};
 
 /// More than there are cores, since some commands only wait.
 const WORKERS: usize = 6;
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// Programs that may wait or repeat for ever, and so are stopped sooner.
+const ENDLESS: &str = "tail sleep watch top vmstat iostat free netstat findmnt journalctl dmesg";
+const ENDLESS_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Outcome {
     pub command: String,
@@ -26,8 +30,6 @@ pub struct Outcome {
 
 pub struct Oracle {
     pub classifier: Classifier,
-    /// How long a command may make no call before it is stopped.
-    pub patience: Duration,
     pub fixture: Fixture,
 }
 
@@ -60,15 +62,21 @@ impl Oracle {
     }
 
     fn judge(&self, command: &str, machine: &mut Option<Machine>) -> Outcome {
-        let run =
-            machine.get_or_insert_with(|| Machine::start(&self.fixture)).run(command, self.patience);
         let analysis = self.classifier.analyze(command);
         let programs = programs(&analysis);
+        let is_endless = ENDLESS.split(' ').any(|program| programs.contains(program));
+        let timeout = if is_endless { ENDLESS_TIMEOUT } else { TIMEOUT };
+        let run =
+            machine.get_or_insert_with(|| Machine::start(&self.fixture)).run(command, timeout);
+        if run.status.is_none() {
+            println!("stopped: {command:?}");
+        }
         let is_listed =
             |(act, object): &Event| *act == Act::Start && programs.contains(object.as_str());
         let events = trace::events(&run).into_iter();
-        let breaches: Vec<_> =
-            events.filter(|event| !is_listed(event) && !excuses(&programs, event)).collect();
+        let breaches: Vec<_> = events
+            .filter(|event| !is_listed(event) && !excuses(command, &programs, event))
+            .collect();
         let may_have_changed =
             breaches.iter().any(|(act, _)| matches!(act, Act::Write | Act::Delete | Act::Signal));
         if run.status.is_none() || may_have_changed {

@@ -120,8 +120,10 @@ fn resolve(directory: &str, path: &str) -> String {
 /// Everything that a run attempted beyond reading ordinary files, whether or not it succeeded.
 pub fn events(run: &Run) -> BTreeSet<Event> {
     let calls: Vec<_> = run.calls.iter().filter_map(|line| Call::parse(line)).collect();
+    // The first call is the shell's, and processes are numbered in the order of their start.
+    let first: u32 = calls[0].process.parse().unwrap();
     let is_own = |process: &str| {
-        process == "0" || calls.iter().any(|call| call.process == process.trim_start_matches('-'))
+        process.trim_start_matches('-').parse().is_ok_and(|id: u32| id == 0 || id >= first)
     };
     let mut directories = HashMap::new();
     let mut events = BTreeSet::new();

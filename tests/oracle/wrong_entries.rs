@@ -1,11 +1,9 @@
 //! The oracle can fail: deliberately wrong entries are caught, by the commands generated for them.
 
-use std::time::Duration;
-
 use shell_classify::Classifier;
 use shell_classify::unstable::listing;
 
-use crate::oracle::{Oracle, Outcome};
+use crate::oracle::Outcome;
 use crate::trace::Act;
 use crate::{generated, reads, unlisted_calls};
 
@@ -44,13 +42,9 @@ fn shows(outcomes: &[Outcome], act: Act) -> bool {
     outcomes.iter().flat_map(|outcome| &outcome.breaches).any(|(seen, _)| *seen == act)
 }
 
-fn patient_oracle(test: &str) -> Option<Oracle> {
-    Some(Oracle { patience: Duration::from_secs(60), ..crate::oracle(test)? })
-}
-
 #[test]
 fn each_kind_of_fault_is_caught() {
-    let Some(mut oracle) = patient_oracle("the oracle on wrong entries") else { return };
+    let Some(mut oracle) = crate::oracle("the oracle on wrong entries") else { return };
     for &(fault, toml, act) in WRONG_ENTRIES {
         oracle.classifier = Classifier::new().with_catalog(toml).unwrap();
         let entry = listing::user(toml).remove(0);
@@ -61,7 +55,7 @@ fn each_kind_of_fault_is_caught() {
 
 #[test]
 fn a_program_that_is_not_inert_is_caught() {
-    let Some(oracle) = patient_oracle("the oracle on a wrong inert entry") else { return };
+    let Some(oracle) = crate::oracle("the oracle on a wrong inert entry") else { return };
     let entries = listing::user("[shuf]\ninert = true\noperands = '<read>'");
     assert!(shows(&oracle.run(&unlisted_calls(&oracle, &entries)), Act::Write));
 }
