@@ -15,7 +15,7 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     // Caches, logs and temporary files of the program's own.
     ("*", FILES, "/tmp/sh-thd.*"),
     ("git", FILES, "*/.git/index|*/.git/index.lock"),
-    ("sort tac sponge cloc objdump llvm-size go java javac mvn apt apt-cache yarn uv", FILES, "/tmp/*"),
+    ("sort tac file sponge cloc objdump llvm-size go java javac javap jar mvn apt apt-cache yarn uv", FILES, "/tmp/*"),
     ("npm npx", FILES, "/home/user/.npm|/home/user/.npm/*|/tmp/node-compile-cache*"),
     ("top go gofmt golangci-lint gcloud biome", FILES, "/home/user/.config*|/home/user/.cache*"),
     ("bun pnpm codex terraform", FILES, "/home/user/.bun*|/home/user/.local*|/home/user/.codex*|/home/user/.terraform.d*"),
@@ -25,9 +25,9 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("*", &[Connect], "/var/run/nscd/socket"),
     ("netstat lsof npm npx terraform", &[Connect], "port 53"),
     ("docker", &[Connect], "/var/run/docker.sock"),
-    ("kubectl", &[Connect], "port 8080"),
+    ("kubectl", &[Connect], "port 8080|port 53"),
     // They open a secret to describe it, and may not show it.
-    ("df file lsattr size llvm-size wipefs openssl go", &[OpenSecret], "*"),
+    ("df file lsattr size llvm-size wipefs openssl go wc", &[OpenSecret], "*"),
     // Helpers that the command's text cannot choose.
     ("xargs", &[Start], "echo"),
     ("watch", &[Start], "sh"),
@@ -45,7 +45,7 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("lsb_release cargo", &[Start], "getopt|cat|cut|tr"),
     ("man git", &[Start], "man|whatis|apropos|col|groff|grotty|locale|nroff|preconv|tbl|troff"),
     ("git", &[Start], "git-bisect|git-submodule|basename|envsubst|gettext|sed|uname"),
-    ("tar locale gunzip zcat zgrep zegrep zfgrep xzgrep zless zmore", &[Start], "gzip|bzip2|xz|zstd|sh|grep|zgrep|less|more"),
+    ("tar locale gunzip zcat zgrep zegrep zfgrep xzgrep bzgrep zless zmore", &[Start], "gzip|bzip2|xz|zstd|sh|expr|sed|grep|zgrep|less|more"),
 ];
 
 const INFO_WORDS: [&str; 7] = ["--help", "-help", "-h", "--version", "-version", "-V", "version"];

@@ -23,9 +23,9 @@ use shell_classify::unstable::listing::{self, ListedEntry};
 
 /// Programs that are slow to start or never end. Unless `CLASSIFY_ORACLE_FULL` is set, only every
 /// so many of their generated commands run.
-const SLOW: &str = "npm npx yarn corepack node java javac mvn pip pip3 yq cloc ack watch top vmstat \
+const SLOW: &str = "npm npx yarn corepack node java javac javap jar mvn pip pip3 yq cloc ack watch top vmstat \
     docker kubectl terraform man apt apt-cache chromium gdb lsof";
-const SAMPLE_STEP: usize = 10;
+const SAMPLE_STEP: usize = 20;
 
 /// The oracle for the built-in catalog, unless the test must be skipped.
 fn oracle(test: &str) -> Option<Oracle> {

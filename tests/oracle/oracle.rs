@@ -16,7 +16,8 @@ use crate::trace::{self, Act, Event};
 const WORKERS: usize = 6;
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// Programs that may wait or repeat for ever, and so are stopped sooner.
-const ENDLESS: &str = "tail sleep watch top vmstat iostat free netstat findmnt journalctl dmesg";
+const ENDLESS: &str =
+    "tail sleep watch top vmstat iostat mpstat free netstat findmnt journalctl dmesg";
 const ENDLESS_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Outcome {
