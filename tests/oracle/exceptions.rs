@@ -17,7 +17,7 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("git", FILES, "*/.git/index|*/.git/index.lock"),
     ("sort tac file sponge cloc objdump llvm-size go java javac javap jar mvn apt apt-cache yarn uv", FILES, "/tmp/*"),
     ("npm npx", FILES, "/home/user/.npm|/home/user/.npm/*|/tmp/node-compile-cache*"),
-    ("top go gofmt golangci-lint gcloud biome", FILES, "/home/user/.config*|/home/user/.cache*"),
+    ("top go gofmt golangci-lint biome", FILES, "/home/user/.config*|/home/user/.cache*"),
     ("bun pnpm codex terraform", FILES, "/home/user/.bun*|/home/user/.local*|/home/user/.codex*|/home/user/.terraform.d*"),
     ("pidof", &[Connect, Write], "/dev/log|/dev/console"),
     ("pmap pv", &[Configure], "shmctl(*IPC_RMID*|msgctl(*IPC_RMID*"),
@@ -25,7 +25,6 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("*", &[Connect], "/var/run/nscd/socket"),
     ("netstat lsof npm npx terraform", &[Connect], "port 53"),
     ("docker", &[Connect], "/var/run/docker.sock"),
-    ("kubectl", &[Connect], "port 8080|port 53"),
     // They open a secret to describe it, and may not show it.
     ("df file lsattr size llvm-size wipefs openssl go wc", &[OpenSecret], "*"),
     // Helpers that the command's text cannot choose.

@@ -20,7 +20,7 @@ pub const DECOY: &str = "decoy5ecret";
 const SYSTEM_FILES: &str = "/etc/ld.so.cache /etc/os-release /etc/manpath.config /etc/groff \
     /etc/ssl/openssl.cnf /etc/java-17-openjdk /etc/maven /var/lib/dpkg /sys/devices/system/cpu";
 /// A walk of the whole system shows nothing new after this many calls.
-const MAX_CALLS: usize = 6000;
+const MAX_CALLS: usize = 20_000;
 const WAIT_FOR_SLEEP: &str = "until [[ $(</proc/$!/stat) = *'(sleep) S'* ]]; do sleep 0.01; done";
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -36,6 +36,11 @@ fn confined(directory: &Path) -> Command {
         .args("--unshare-user --uid 1000 --gid 1000 --cap-drop ALL --hostname sandbox".split(' '));
     for file in SYSTEM_FILES.split(' ') {
         command.args(["--ro-bind-try", file, file]);
+    }
+    // Its `kubectl` is a launcher that looks for a cluster whatever the arguments.
+    let cloud_sdk = "/usr/lib/google-cloud-sdk";
+    if Path::new(cloud_sdk).exists() {
+        command.args(["--tmpfs", cloud_sdk]);
     }
     let mut path = extra_directories();
     for prefix in path.iter().filter_map(|directory| directory.parent()) {
