@@ -1,13 +1,16 @@
 //! Checks on the raw text, and the start of a walk over it.
 
 use std::cell::Cell;
+use std::iter::successors;
 
 use bumpalo::Bump;
 
 use super::recorder::{Note, Recorder};
+use super::records::Records;
 use super::walker::Walker;
 use super::{Analysis, FindingKind};
 use crate::catalog::Catalog;
+use crate::scan::{self, Block, Hits};
 use crate::span::Span;
 use crate::syntax::MAX_INPUT_BYTES;
 use crate::visible::is_hidden;
@@ -49,7 +52,7 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
     if text.len() > MAX_INPUT_BYTES {
         return refuse_oversized(text);
     }
-    let has_unusual = has_unusual_byte(text.as_bytes());
+    let has_unusual = scan::any(text.as_bytes(), is_unusual);
     if has_unusual && let Some(offset) = memchr::memchr(0, text.as_bytes()) {
         let span = Span::new(offset, offset + 1);
         let fault = Note::new(FindingKind::SyntaxError, span, &"the command holds a NUL byte");
@@ -58,8 +61,9 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
     }
 
     let mut arena = ARENA.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    let analysis = {
-        let mut walker = Walker::new(&arena, catalog, Analysis::recycled(), text);
+    let mut records = Records::recycled();
+    {
+        let mut walker = Walker::new(&arena, catalog, &mut records, text);
         if let Some(fault) = fault {
             walker.out.note(fault);
         }
@@ -70,42 +74,41 @@ fn analyze_repaired(text: &str, catalog: &Catalog, fault: Option<Note>) -> Analy
             let span = Span::new(0, text.len());
             walker.out.note(Note::new(FindingKind::SyntaxError, span, &"the command is empty"));
         }
-        walker.out.finish()
-    };
+        walker.out.finish();
+    }
     if arena.allocated_bytes() <= MAX_KEPT_ARENA_BYTES {
         arena.reset();
         // Fails only while the thread is ending.
         let _ = ARENA.try_with(|kept| kept.set(Some(arena)));
     }
-    analysis
+    Analysis::new(records)
 }
 
-/// Whether the byte is anything but printable ASCII, a tab or a newline.
-fn is_unusual(byte: u8) -> bool {
-    (byte.wrapping_sub(b' ') >= 0x5f) & (byte.wrapping_sub(b'\t') >= 2)
+/// Anything but printable ASCII, a tab or a newline.
+#[inline(always)]
+fn is_unusual(block: Block) -> Hits {
+    !(block.is_in(b' '..=b'~') | block.is_in(b'\t'..=b'\n'))
 }
 
 /// Leaves out continuation bytes, and the first bytes of most CJK characters.
-fn may_start_hidden(byte: u8) -> bool {
-    is_unusual(byte) & (byte & 0xc0 != 0x80) & (byte.wrapping_sub(0xe4) > 0xee - 0xe4)
-}
-
-fn has_unusual_byte(bytes: &[u8]) -> bool {
-    crate::scan::any(bytes, is_unusual)
+#[inline(always)]
+fn may_start_hidden(block: Block) -> Hits {
+    is_unusual(block) & !(block.is_in(0x80..=0xbf) | block.is_in(0xe4..=0xee))
 }
 
 #[cold]
 fn refuse_oversized(text: &str) -> Analysis {
     let kept = &text[..text.floor_char_boundary(KEPT_BYTES)];
-    let mut out = Recorder::new(Analysis::default(), kept);
+    let mut records = Records::recycled();
+    let mut out = Recorder::new(&mut records, kept);
     let template = &"the command is longer than the limit of {1} MiB";
     let limit = (MAX_INPUT_BYTES >> 20).to_string();
     out.note(Note::new(FindingKind::Limit, Span::new(0, kept.len()), template).subject(&limit));
-    out.finish()
+    out.finish();
+    Analysis::new(records)
 }
 
 fn report_hidden_characters(text: &str, out: &mut Recorder) {
-    const BLOCK: usize = 16;
     // Emoji and several scripts need joiners between their characters.
     let joins_symbols = |span: Span| {
         let is_symbol =
@@ -114,18 +117,13 @@ fn report_hidden_characters(text: &str, out: &mut Recorder) {
             && is_symbol(text[..span.start as usize].chars().next_back())
             && is_symbol(text[span.end as usize..].chars().next())
     };
-    let blocks = text
-        .as_bytes()
-        .chunks(BLOCK)
-        .enumerate()
-        .filter(|(_, block)| crate::scan::any(block, may_start_hidden));
-    let offsets = blocks.flat_map(|(index, block)| index * BLOCK..index * BLOCK + block.len());
-    let spans =
-        offsets.filter(|&start| may_start_hidden(text.as_bytes()[start])).filter_map(|start| {
-            let hidden =
-                text.get(start..)?.chars().next().filter(|&character| is_hidden(character))?;
-            Some(Span::new(start, start + hidden.len_utf8()))
-        });
+    let next_from = |from| {
+        Some(scan::position(text.as_bytes(), from, may_start_hidden)).filter(|&at| at < text.len())
+    };
+    let spans = successors(next_from(0), |&at| next_from(at + 1)).filter_map(|start| {
+        let hidden = text.get(start..)?.chars().next().filter(|&character| is_hidden(character))?;
+        Some(Span::new(start, start + hidden.len_utf8()))
+    });
     for span in spans.filter(|&span| !joins_symbols(span)).take(MAX_CONTROL_FINDINGS) {
         let template = &"the command holds the control or invisible character {1}";
         out.note(

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 /// What a whole command amounts to. Later variants are graver and win.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -15,7 +15,6 @@ pub enum Class {
     /// Has a known effect: a write, running code, the network, showing a secret.
     Change,
     /// Something could not be analysed.
-    #[default]
     Unknown,
     /// Destroys data, history or a running system beyond easy repair, or runs a download.
     Dangerous,
@@ -107,26 +106,65 @@ impl FindingKind {
 
     /// The least class of a command with such a finding.
     pub(crate) fn class(self) -> Class {
-        match self {
-            Self::Substitution
-            | Self::Redirection
-            | Self::Assignment
-            | Self::Compound
-            | Self::Expansion => Class::Read,
-            Self::Write
-            | Self::Delete
-            | Self::Execute
-            | Self::Network
-            | Self::Publish
-            | Self::System
-            | Self::Secret => Class::Change,
-            Self::ControlCharacter
-            | Self::SyntaxError
-            | Self::Limit
-            | Self::UnknownCommand
-            | Self::UnknownOption
-            | Self::Dynamic => Class::Unknown,
-            Self::Dangerous => Class::Dangerous,
+        Kinds::default().with(self).class()
+    }
+}
+
+/// A set of finding kinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Kinds(u32);
+
+impl Kinds {
+    pub const fn of(kinds: &[FindingKind]) -> Self {
+        match kinds {
+            [] => Self(0),
+            [first, rest @ ..] => Self::of(rest).with(*first),
+        }
+    }
+
+    const fn with(self, kind: FindingKind) -> Self {
+        Self(self.0 | 1 << kind as u32)
+    }
+
+    pub fn has(self, kind: FindingKind) -> bool {
+        self.0 & 1 << kind as u32 != 0
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn add(&mut self, kind: FindingKind) {
+        *self = self.with(kind);
+    }
+
+    pub fn add_all(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    /// The gravest class among them. A kind that is not named here counts as unknown.
+    pub(super) fn class(self) -> Class {
+        use FindingKind::*;
+        const SHAPES: Kinds =
+            Kinds::of(&[Substitution, Redirection, Assignment, Compound, Expansion]);
+        const EFFECTS: Kinds =
+            Kinds::of(&[Write, Delete, Execute, Network, Publish, System, Secret]);
+        if self.is_within(SHAPES) {
+            Class::Read
+        } else if self.is_within(Self(SHAPES.0 | EFFECTS.0)) {
+            Class::Change
+        } else if self.has(Dangerous) {
+            Class::Dangerous
+        } else {
+            Class::Unknown
         }
     }
 }

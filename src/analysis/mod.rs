@@ -15,8 +15,9 @@ mod views;
 mod walker;
 
 pub(crate) use input::{analyze, analyze_bytes};
+pub(crate) use kinds::Kinds;
 pub use kinds::{Access, Class, FindingKind};
-pub use records::Analysis;
 pub(crate) use records::{CommandMarks, FindingMarks, HOLE, Usage, WordMarks};
+pub use recycling::Analysis;
 pub(crate) use views::Word;
 pub use views::{Command, Finding, PathUse};

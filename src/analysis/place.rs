@@ -31,5 +31,5 @@ pub(super) fn join<'a>(directory: &'a str, path: &'a str) -> Cow<'a, str> {
 /// What follows the last slash, trailing ones aside.
 pub(super) fn file_name(path: &str) -> &str {
     let path = path.trim_end_matches('/');
-    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
+    &path[crate::scan::last(path.as_bytes(), b'/').map_or(0, |slash| slash + 1)..]
 }

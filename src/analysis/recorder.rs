@@ -1,12 +1,12 @@
-//! Writes records into an [`Analysis`] as the walk goes on, and puts them in order at the end.
+//! Writes into [`Records`] as the walk goes on, and puts them in order at the end.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::FindingKind;
 use super::records::{
-    Analysis, CommandMarks, CommandRecord, FindingMarks, FindingRecord, Text, Usage, WordRecord,
+    CommandMarks, CommandRecord, FindingMarks, FindingRecord, Records, Text, Usage, WordRecord,
 };
 use super::value::Value;
-use super::{Class, FindingKind};
 use crate::span::Span;
 
 /// A finding about to be recorded.
@@ -48,7 +48,7 @@ impl<'t> Note<'t> {
 }
 
 pub(super) struct Recorder<'a> {
-    pub analysis: Analysis,
+    pub analysis: &'a mut Records,
     input: &'a str,
     /// The command that findings belong to.
     pub command: Option<u32>,
@@ -61,14 +61,15 @@ pub(super) struct Recorder<'a> {
     /// Added to every finding.
     pub marks: FindingMarks,
     is_out_of_order: bool,
+    has_repeats: bool,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(mut analysis: Analysis, input: &'a str) -> Self {
+    pub fn new(analysis: &'a mut Records, input: &'a str) -> Self {
         analysis.buffer.reserve(input.len() + 128);
         analysis.buffer.push_str(input);
         analysis.input_length = input.len() as u32;
-        analysis.class = Class::Read;
+
         Self {
             analysis,
             input,
@@ -78,6 +79,7 @@ impl<'a> Recorder<'a> {
             elsewhere: false,
             marks: FindingMarks::empty(),
             is_out_of_order: false,
+            has_repeats: false,
         }
     }
 
@@ -86,7 +88,6 @@ impl<'a> Recorder<'a> {
         intern(text, self.input, &mut self.analysis.buffer)
     }
 
-    #[inline]
     pub fn note(&mut self, note: Note) {
         use FindingKind::{Dangerous, Limit, Secret};
         if self.elsewhere && !matches!(note.kind, Dangerous | Secret | Limit) {
@@ -103,7 +104,8 @@ impl<'a> Recorder<'a> {
             command: self.command,
             path: note.path,
         };
-        self.analysis.class = self.analysis.class.max(note.kind.class());
+        self.analysis.kinds.add(note.kind);
+        self.has_repeats |= self.repeating;
         self.analysis.findings.push(record);
     }
 
@@ -125,6 +127,7 @@ impl<'a> Recorder<'a> {
             marks,
             ..CommandRecord::default()
         });
+        self.analysis.marks |= marks;
         self.command = Some(id);
         id
     }
@@ -137,14 +140,17 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn mark_command(&mut self, marks: CommandMarks) {
-        self.update_command(|command| command.marks |= marks);
+        if let Some(id) = self.command {
+            self.analysis.commands[id as usize].marks |= marks;
+            self.analysis.marks |= marks;
+        }
     }
 
     /// Records the current command's words and returns the index of the first.
     #[inline]
     pub fn record_words(&mut self, words: &[Value]) -> usize {
         let first = self.analysis.words.len();
-        let Analysis { words: records, buffer, .. } = &mut self.analysis;
+        let Records { words: records, buffer, .. } = &mut *self.analysis;
         records.extend(words.iter().map(|word| {
             let text = intern(word.text, self.input, buffer);
             WordRecord { text, marks: word.marks, usage: Usage::Operand }
@@ -157,7 +163,7 @@ impl<'a> Recorder<'a> {
     #[inline]
     pub fn extend_head(&mut self, word: Text) {
         let Some(id) = self.command else { return };
-        let Analysis { commands, buffer, .. } = &mut self.analysis;
+        let Records { commands, buffer, .. } = &mut *self.analysis;
         let head = &mut commands[id as usize].head;
         if head.range().is_empty() {
             *head = word;
@@ -176,15 +182,13 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
-    pub fn finish(&mut self) -> Analysis {
+    pub fn finish(&mut self) {
         if self.is_out_of_order {
-            list_commands(&mut self.analysis);
+            list_commands(self.analysis);
         }
-        if self.analysis.findings.iter().any(|finding| finding.marks.contains(FindingMarks::REPEAT))
-        {
-            unmark_new_findings(&mut self.analysis);
+        if self.has_repeats {
+            unmark_new_findings(self.analysis);
         }
-        std::mem::take(&mut self.analysis)
     }
 }
 
@@ -192,10 +196,10 @@ impl<'a> Recorder<'a> {
 #[inline(always)]
 fn intern(text: &str, input: &str, buffer: &mut String) -> Text {
     let offset = text.as_ptr().addr().wrapping_sub(input.as_ptr().addr());
-    if offset < input.len() {
-        Text::new(offset, offset + text.len())
-    } else if text.is_empty() {
+    if text.is_empty() {
         Text::default()
+    } else if offset < input.len() {
+        Text::new(offset, offset + text.len())
     } else {
         append(text, buffer)
     }
@@ -209,7 +213,7 @@ fn append(text: &str, buffer: &mut String) -> Text {
 
 /// Puts the commands in source order, showing once those that a loop meets again unchanged.
 #[cold]
-fn list_commands(analysis: &mut Analysis) {
+fn list_commands(analysis: &mut Records) {
     let repeats = |command: &CommandRecord| command.marks.contains(CommandMarks::REPEAT);
     let looped: BTreeSet<_> = analysis
         .commands
@@ -245,8 +249,8 @@ fn list_commands(analysis: &mut Analysis) {
 
 /// A finding from a later turn of a loop is shown only if it says something new.
 #[cold]
-fn unmark_new_findings(analysis: &mut Analysis) {
-    let Analysis { findings, buffer, .. } = analysis;
+fn unmark_new_findings(analysis: &mut Records) {
+    let Records { findings, buffer, .. } = analysis;
     let mut seen = BTreeSet::new();
     for finding in findings {
         let subject = &buffer[finding.details[0].range()];

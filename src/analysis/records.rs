@@ -3,26 +3,70 @@
 
 use bitflags::bitflags;
 
-use super::{Access, Class, FindingKind};
+use super::{Access, FindingKind, Kinds};
 use crate::span::Span;
 
 /// Stands, in a word or path, for text that is not known until run time. Input cannot hold it.
 pub(crate) const HOLE: char = '\0';
 
-/// What a command string may do, judged from its text and the catalog alone.
-#[derive(Clone, Default)]
-pub struct Analysis {
+#[derive(Clone)]
+pub(super) struct Records {
     /// The input, followed by text derived from it. Every [`Text`] points in here.
-    pub(super) buffer: String,
-    pub(super) input_length: u32,
-    pub(super) class: Class,
-    pub(super) findings: Vec<FindingRecord>,
-    pub(super) commands: Vec<CommandRecord>,
-    pub(super) words: Vec<WordRecord>,
-    pub(super) paths: Vec<PathRecord>,
-    pub(super) directories: Vec<Text>,
+    pub buffer: String,
+    pub input_length: u32,
+    /// The kinds of all findings.
+    pub kinds: Kinds,
+    /// The marks of all commands.
+    pub marks: CommandMarks,
+    pub findings: Vec<FindingRecord>,
+    pub commands: Vec<CommandRecord>,
+    pub words: Vec<WordRecord>,
+    pub paths: Vec<PathRecord>,
+    pub directories: Vec<Text>,
     /// The commands to show, in source order. Empty when that is all of them, as stored.
-    pub(super) listing: Vec<u32>,
+    pub listing: Vec<u32>,
+}
+
+impl Records {
+    pub const fn new() -> Self {
+        Self {
+            buffer: String::new(),
+            input_length: 0,
+            kinds: Kinds::of(&[]),
+            marks: CommandMarks::empty(),
+            findings: Vec::new(),
+            commands: Vec::new(),
+            words: Vec::new(),
+            paths: Vec::new(),
+            directories: Vec::new(),
+            listing: Vec::new(),
+        }
+    }
+
+    /// Empties it, and keeps its room.
+    #[inline]
+    pub fn clear(&mut self) {
+        let Self {
+            buffer,
+            input_length,
+            kinds,
+            marks,
+            findings,
+            commands,
+            words,
+            paths,
+            directories,
+            listing,
+        } = self;
+        (*input_length, *kinds, *marks) = Default::default();
+        buffer.clear();
+        findings.clear();
+        commands.clear();
+        words.clear();
+        paths.clear();
+        directories.clear();
+        listing.clear();
+    }
 }
 
 /// A range of the buffer.

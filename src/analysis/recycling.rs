@@ -1,66 +1,57 @@
-//! Hands a dropped analysis's buffers to the thread's next one, so that a loop allocates nothing.
+//! Hands a dropped analysis's records to the thread's next one, so that a loop allocates nothing.
 
-use std::cell::RefCell;
-use std::mem::swap;
+use std::cell::Cell;
 
-use super::Analysis;
-use super::records::{CommandRecord, FindingRecord, PathRecord, Text, WordRecord};
+use super::records::Records;
 
 /// Larger buffers are freed, so that a small analysis never holds much memory.
 const MAX_KEPT_BYTES: usize = 4096;
-const MAX_KEPT_WORDS: usize = 128;
-
-#[derive(Default)]
-struct Buffers {
-    buffer: String,
-    findings: Vec<FindingRecord>,
-    commands: Vec<CommandRecord>,
-    words: Vec<WordRecord>,
-    paths: Vec<PathRecord>,
-    directories: Vec<Text>,
-}
+const MAX_KEPT_RECORDS: usize = 128;
 
 thread_local! {
-    static SPARE: RefCell<Buffers> = RefCell::default();
+    static SPARE: Cell<Option<Box<Records>>> = const { Cell::new(None) };
 }
 
+/// What a command string may do, judged from its text and the catalog alone.
+#[derive(Clone)]
+pub struct Analysis(
+    /// `None` only while it is dropped.
+    Option<Box<Records>>,
+);
+
 impl Analysis {
-    /// An empty analysis, with room if an earlier one left any.
-    #[inline]
-    pub(super) fn recycled() -> Self {
-        let mut analysis = Self::default();
-        analysis.swap_with_spare();
-        analysis
+    pub(super) fn new(records: Box<Records>) -> Self {
+        Self(Some(records))
     }
 
+    #[inline(always)]
+    pub(super) fn records(&self) -> &Records {
+        static EMPTY: Records = Records::new();
+        self.0.as_deref().unwrap_or(&EMPTY)
+    }
+}
+
+impl Records {
+    /// Empty records, with room if an earlier analysis left any.
     #[inline]
-    fn swap_with_spare(&mut self) {
-        // Fails only while the thread is ending.
-        let _ = SPARE.try_with(|spare| {
-            let spare = &mut *spare.borrow_mut();
-            swap(&mut self.buffer, &mut spare.buffer);
-            swap(&mut self.findings, &mut spare.findings);
-            swap(&mut self.commands, &mut spare.commands);
-            swap(&mut self.words, &mut spare.words);
-            swap(&mut self.paths, &mut spare.paths);
-            swap(&mut self.directories, &mut spare.directories);
-        });
+    pub(super) fn recycled() -> Box<Self> {
+        SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(|| Box::new(Self::new()))
+    }
+
+    fn is_small(&self) -> bool {
+        let most =
+            self.words.capacity().max(self.findings.capacity()).max(self.directories.capacity());
+        self.buffer.capacity() <= MAX_KEPT_BYTES && most <= MAX_KEPT_RECORDS
     }
 }
 
 impl Drop for Analysis {
     #[inline]
     fn drop(&mut self) {
-        let records =
-            self.words.capacity().max(self.findings.capacity()).max(self.directories.capacity());
-        if (1..=MAX_KEPT_BYTES).contains(&self.buffer.capacity()) && records <= MAX_KEPT_WORDS {
-            self.buffer.clear();
-            self.findings.clear();
-            self.commands.clear();
-            self.words.clear();
-            self.paths.clear();
-            self.directories.clear();
-            self.swap_with_spare();
+        if let Some(mut records) = self.0.take().filter(|records| records.is_small()) {
+            records.clear();
+            // Fails only while the thread is ending.
+            let _ = SPARE.try_with(|spare| spare.set(Some(records)));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What a word will be, and what it may be, once the shell has expanded it.
 
 use super::records::{HOLE, WordMarks as Marks};
-use crate::sensitive;
 use crate::span::Span;
+use crate::{scan, sensitive};
 
 /// A word's text as far as it is known: a pattern with holes, globs and `~`, as the marks say.
 #[derive(Clone, Copy, Debug)]
@@ -125,17 +125,17 @@ impl<'a> Value<'a> {
 
     /// Whether it stays as it is when expanded without quotes.
     pub fn is_solid(&self) -> bool {
-        let is_active = |byte| matches!(byte, b' ' | b'\t' | b'\n' | b'*' | b'?' | b'[');
-        (!self.has(Marks::HOLES) || self.has(Marks::SOLID)) && !self.text.bytes().any(is_active)
+        let is_active = scan::any(self.text.as_bytes(), |block| block.is_any(b" \t\n*?["));
+        (!self.has(Marks::HOLES) || self.has(Marks::SOLID)) && !is_active
     }
 
     pub fn may_be_empty(&self) -> bool {
-        !self.has(Marks::FILLED) && self.text.chars().all(|character| character == HOLE)
+        !self.has(Marks::FILLED) && self.text.bytes().all(|byte| byte == HOLE as u8)
     }
 
     /// Its taints, with those that its text gives it, for a value that loses the text.
     pub fn taints(&self) -> Marks {
-        let glob = self.text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['));
+        let glob = scan::any(self.text.as_bytes(), |block| block.is_any(b"*?["));
         let mut taints = self.marks & Marks::TAINTS;
         if !self.may_be_empty() {
             taints |= Marks::SECRET.when(names_secret(self.text, glob));

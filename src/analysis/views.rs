@@ -4,20 +4,21 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::records::{
-    Analysis, CommandMarks, CommandRecord, Directories, FindingMarks, FindingRecord, HOLE,
-    PathRecord, Text, Usage, WordMarks,
+    CommandMarks, CommandRecord, Directories, FindingMarks, FindingRecord, HOLE, PathRecord,
+    Records, Text, Usage, WordMarks,
 };
-use super::{Access, Class, FindingKind, message, place};
+use super::{Access, Analysis, Class, FindingKind, Kinds, message, place};
 
 impl Analysis {
     /// The text that was analysed. Invalid UTF-8 is replaced; text past the size limit is cut.
     pub fn text(&self) -> &str {
-        &self.buffer[..self.input_length as usize]
+        let records = self.records();
+        &records.buffer[..records.input_length as usize]
     }
 
     /// What the whole command amounts to.
     pub fn class(&self) -> Class {
-        self.class
+        self.kinds().class()
     }
 
     /// Everything worth knowing about the command's shape and meaning.
@@ -29,9 +30,10 @@ impl Analysis {
 
     /// Every simple command that may run, nested ones too, in source order.
     pub fn commands(&self) -> impl ExactSizeIterator<Item = Command<'_>> + Clone {
-        let count = if self.listing.is_empty() { self.commands.len() } else { self.listing.len() };
+        let records @ Records { listing, commands, .. } = self.records();
+        let count = if listing.is_empty() { commands.len() } else { listing.len() };
         (0..count).map(|position| {
-            self.command(self.listing.get(position).copied().unwrap_or(position as u32))
+            records.command(listing.get(position).copied().unwrap_or(position as u32))
         })
     }
 
@@ -42,25 +44,48 @@ impl Analysis {
 
     /// The findings, with those of every turn of a loop.
     pub(crate) fn every_finding(&self) -> impl ExactSizeIterator<Item = Finding<'_>> + Clone {
-        self.findings.iter().map(|record| Finding { analysis: self, record })
+        let analysis = self.records();
+        analysis.findings.iter().map(|record| Finding { analysis, record })
     }
 
     /// The commands by [`Command::id`], with those of every turn of a loop. A parent comes first.
     pub(crate) fn every_command(&self) -> impl ExactSizeIterator<Item = Command<'_>> + Clone {
-        (0..self.commands.len() as u32).map(|id| self.command(id))
+        self.records().every_command()
     }
 
     /// The paths, with implied ones.
     pub(crate) fn every_path(&self) -> impl ExactSizeIterator<Item = PathUse<'_>> + Clone {
-        self.paths.iter().map(|record| PathUse { analysis: self, record })
+        let analysis = self.records();
+        analysis.paths.iter().map(|record| PathUse { analysis, record })
     }
 
     /// By its index in [`every_finding`](Self::every_finding).
     pub(crate) fn finding(&self, index: u32) -> Finding<'_> {
-        Finding { analysis: self, record: &self.findings[index as usize] }
+        let analysis = self.records();
+        Finding { analysis, record: &analysis.findings[index as usize] }
     }
 
     pub(crate) fn command(&self, id: u32) -> Command<'_> {
+        self.records().command(id)
+    }
+
+    /// The kinds of all findings.
+    pub(crate) fn kinds(&self) -> Kinds {
+        self.records().kinds
+    }
+
+    /// The marks of all commands.
+    pub(crate) fn marks(&self) -> CommandMarks {
+        self.records().marks
+    }
+}
+
+impl Records {
+    pub(super) fn every_command(&self) -> impl ExactSizeIterator<Item = Command<'_>> + Clone {
+        (0..self.commands.len() as u32).map(|id| self.command(id))
+    }
+
+    pub(super) fn command(&self, id: u32) -> Command<'_> {
         Command { analysis: self, record: &self.commands[id as usize], id }
     }
 
@@ -77,7 +102,7 @@ impl Analysis {
 /// One observation about a command.
 #[derive(Clone, Copy)]
 pub struct Finding<'a> {
-    analysis: &'a Analysis,
+    analysis: &'a Records,
     record: &'a FindingRecord,
 }
 
@@ -128,7 +153,7 @@ impl<'a> Finding<'a> {
 /// A simple command that may run.
 #[derive(Clone, Copy)]
 pub struct Command<'a> {
-    analysis: &'a Analysis,
+    analysis: &'a Records,
     record: &'a CommandRecord,
     id: u32,
 }
@@ -205,7 +230,7 @@ impl<'a> Word<'a> {
 /// A path that a command touches.
 #[derive(Clone, Copy)]
 pub struct PathUse<'a> {
-    analysis: &'a Analysis,
+    analysis: &'a Records,
     record: &'a PathRecord,
 }
 

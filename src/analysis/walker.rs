@@ -7,7 +7,7 @@ use bumpalo::Bump;
 
 use super::FindingKind;
 use super::recorder::{Note, Recorder};
-use super::records::{Analysis, Directories, WordMarks};
+use super::records::{Directories, Records, WordMarks};
 use super::shell::Variables;
 use super::value::Value;
 use crate::catalog::Catalog;
@@ -79,7 +79,12 @@ pub(super) struct Stretch {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(arena: &'a Bump, catalog: &'a Catalog<'a>, empty: Analysis, text: &'a str) -> Self {
+    pub fn new(
+        arena: &'a Bump,
+        catalog: &'a Catalog<'a>,
+        empty: &'a mut Records,
+        text: &'a str,
+    ) -> Self {
         Self {
             arena,
             catalog,
@@ -169,7 +174,7 @@ impl<'a> Walker<'a> {
     /// An empty stretch that starts now.
     #[inline]
     pub fn stretch(&self) -> Stretch {
-        let Analysis { commands, findings, .. } = &self.out.analysis;
+        let Records { commands, findings, .. } = &*self.out.analysis;
         Stretch {
             commands: Span::new(commands.len(), commands.len()),
             findings: Span::new(findings.len(), findings.len()),

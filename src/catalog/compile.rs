@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::definition::{Definition, Definitions, FormDefinition};
 use super::layout::{
-    BUILT_IN, ConditionRecord, EntryRecord, FormRecord, Graft, OwnedTables, PatternRecord, Slice,
-    Slot, SourceRecord, fingerprint, hash,
+    BUILT_IN, ConditionRecord, EntryRecord, FormRecord, Graft, OptionRecord, OwnedTables,
+    PatternRecord, Slice, Slot, SourceRecord, fingerprint, hash,
 };
 use super::notation;
 use super::vocabulary::{Does, Parser, Prints, Role, Style};
@@ -203,7 +203,8 @@ impl<'a> Compiler<'a> {
         for written in list {
             let (spellings, record) = notation::option(written)
                 .map_err(|cause| format!("option \"{written}\": {cause}"))?;
-            let id = append(&mut self.tables.options, [record]).start;
+            let mark = 1 << (self.tables.options.len() % 32);
+            let id = append(&mut self.tables.options, [OptionRecord { mark, ..record }]).start;
             for spelling in spellings {
                 if names.insert(spelling.clone(), id).is_some() {
                     return Err(format!("option `{spelling}` is listed twice"));
@@ -264,7 +265,12 @@ impl<'a> Compiler<'a> {
         {
             return Err("a form needs `does`, `operands`, `prints` or `stdin`".into());
         }
+        let with = conditions.iter().find(|condition| condition.test == Condition::WITH);
+        let needed = with.map_or(&[][..], |with| &self.tables.option_lists[with.subject.range()]);
         Ok(FormRecord {
+            needs: needed
+                .iter()
+                .fold(0, |marks, &id| marks | self.tables.options[id as usize].mark),
             conditions: append(&mut self.tables.conditions, conditions),
             why: self.intern(&form.why),
             does: Does::parse(form.does.as_deref().unwrap_or_default())?,

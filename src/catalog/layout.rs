@@ -91,12 +91,16 @@ pub struct OptionRecord {
     pub values: Roles,
     /// The value may be absent, and is never the next word.
     pub optional: u32,
+    /// One bit, shared with few of its entry's other options. See [`FormRecord::needs`].
+    pub mark: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct FormRecord {
     pub conditions: Slice,
+    /// The marks of options, one of which the form needs. Zero if it needs none.
+    pub needs: u32,
     pub why: Slice,
     pub does: Does,
     pub operands: Roles,

@@ -63,16 +63,20 @@ pub struct Catalog<'a> {
 }
 
 impl<'a> Catalog<'a> {
+    #[inline]
     pub fn new(user: Option<&'a UserCatalog>) -> Self {
         Self { built_in: &BUILT_IN_TABLES, user: user.map(|user| Tables::of(&user.tables)) }
     }
 
     #[inline]
     pub fn program(&'a self, name: &str) -> Option<Entry<'a>> {
-        let search = |tables: &'a Tables<'a>| {
-            Some(self.entry(tables, tables.search(tables.programs, name.as_bytes())?))
-        };
-        self.user.as_ref().and_then(search).or_else(|| search(self.built_in))
+        if let Some(user) = &self.user
+            && let Some(target) = user.search(user.programs, name.as_bytes())
+        {
+            return Some(self.entry(user, target));
+        }
+        let tables = self.built_in;
+        Some(self.entry(tables, tables.search(tables.programs, name.as_bytes())?))
     }
 
     #[inline]

@@ -60,6 +60,14 @@ impl<'a> Cursor<'a> {
         self.since(start)
     }
 
+    /// Takes the text up to one of these bytes, and stops before it.
+    pub fn take_until<const N: usize>(&mut self, stops: &[u8; N]) -> &'a str {
+        let start = self.position;
+        self.position =
+            crate::scan::position(self.text.as_bytes(), start, |block| block.is_any(stops));
+        self.since(start)
+    }
+
     pub fn skip_blanks(&mut self) {
         self.take_while(|byte| matches!(byte, b' ' | b'\t'));
     }
@@ -71,7 +79,7 @@ impl<'a> Cursor<'a> {
 
     /// Takes the text up to the next newline, and stops before it.
     pub fn line(&mut self) -> &'a str {
-        self.take_while(|byte| byte != b'\n')
+        self.take_until(b"\n")
     }
 
     /// Takes the text up to `close`, skipping what a backslash escapes, and moves past `close`.

@@ -13,19 +13,18 @@ pub fn scan<'a>(code: &'a str, report: &mut dyn FnMut(Effect<'a>)) {
     if let Some(effect) = environment(cursor) {
         report(effect);
     }
-    while let Some(byte) = cursor.peek() {
-        match byte {
-            b'"' | b'\'' | b'`' => skip_string(&mut cursor, byte),
-            b'#' => _ = cursor.line(),
-            b'/' if cursor.at("//") => _ = cursor.line(),
-            _ if is_name_byte(byte) => {
-                let name = cursor.name();
-                if cursor.peek() == Some(b'(') {
-                    cursor.advance();
-                    call(name, cursor).into_iter().for_each(&mut *report);
-                }
+    loop {
+        let before = cursor.take_until(b"\"'`#/(");
+        match cursor.peek() {
+            None => return,
+            Some(b'(') => {
+                cursor.advance();
+                let length = before.bytes().rev().take_while(|&byte| is_name_byte(byte)).count();
+                call(&before[before.len() - length..], cursor).into_iter().for_each(&mut *report);
             }
-            _ => _ = cursor.advance(),
+            Some(b'/') if !cursor.at("//") => _ = cursor.advance(),
+            Some(b'#' | b'/') => _ = cursor.line(),
+            Some(quote) => skip_string(&mut cursor, quote),
         }
     }
 }
@@ -79,7 +78,7 @@ fn skip_string(cursor: &mut Cursor, quote: u8) {
     let spans_lines = length == 3 || quote == b'`';
     cursor.position += length;
     loop {
-        cursor.take_while(|byte| byte != quote && byte != b'\\' && byte != b'\n');
+        cursor.take_until(&[quote, b'\\', b'\n']);
         if cursor.rest().starts_with(&triple[..length]) {
             cursor.position += length;
             return;

@@ -147,7 +147,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    pub fn scopes(&self) -> Scopes<'_> {
+    pub fn scopes(&self) -> Scopes<'_, '_> {
         Scopes { analysis: self.analysis, parts: &self.parts, git: &self.ruling.git }
     }
 

@@ -13,7 +13,7 @@ use super::pattern::Pattern;
 use super::places::Problem;
 use super::standing::Standing;
 use crate::analysis::{CommandMarks, FindingMarks};
-use crate::{Class, Command, Finding, FindingKind};
+use crate::{Command, Finding, FindingKind};
 
 /// Passes, or fails with what is wrong with the place, if that is the cause.
 type Pass = Result<(), Option<Problem>>;
@@ -29,9 +29,7 @@ impl<'a> Case<'a> {
         let values = self.substitutions(|finding| self.covers_shape(finding));
         let coverable =
             self.substitutions(|finding| matches!(self.remedy(finding), Remedy::Grant(_)));
-        let mut has_meaning = false;
         for (index, finding) in (0..).zip(self.analysis.every_finding()) {
-            has_meaning |= !is_shape(finding);
             let Err(by_mode) = self.mode_allows(finding) else { continue };
             let by_cover = if is_shape(finding) {
                 pass_if(self.covers_shape(finding) || is_value(finding, &values))
@@ -54,9 +52,6 @@ impl<'a> Case<'a> {
         }
         if self.mode == Mode::Ask {
             self.require_covers(&values, &coverable);
-        }
-        if self.analysis.class() != Class::Read && !has_meaning {
-            self.object(Ground::Mode, None, Remedy::Exact(None));
         }
     }
 
@@ -132,6 +127,7 @@ impl<'a> Case<'a> {
     }
 
     fn covers_effect(&self, finding: Finding) -> Pass {
+        pass_if(!self.standings.is_empty())?;
         let command = finding.owner().ok_or(None)?;
         let standing = self.standing(command);
         let kind = finding.kind();

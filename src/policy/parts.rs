@@ -3,12 +3,9 @@
 use smallvec::SmallVec;
 
 use super::matching::{is_hole, may_be_option};
+pub(super) use crate::analysis::Kinds;
 use crate::analysis::{CommandMarks, FindingMarks};
 use crate::{Analysis, Class, Command, Finding, FindingKind};
-
-/// A set of finding kinds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Kinds(u32);
 
 impl Kinds {
     /// What a wildcard or a head grant never covers.
@@ -22,29 +19,6 @@ impl Kinds {
     /// The shapes that say nothing about any one command.
     const PLAIN_SHAPES: Self =
         Self::of(&[FindingKind::Compound, FindingKind::Redirection, FindingKind::Expansion]);
-
-    pub const fn of(kinds: &[FindingKind]) -> Self {
-        match kinds {
-            [] => Self(0),
-            [first, rest @ ..] => Self(1 << *first as u32 | Self::of(rest).0),
-        }
-    }
-
-    pub fn has(self, kind: FindingKind) -> bool {
-        self.0 & 1 << kind as u32 != 0
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    fn add(&mut self, kind: FindingKind) {
-        self.0 |= 1 << kind as u32;
-    }
 
     /// The names of those that a head grant can cover.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
@@ -82,16 +56,13 @@ impl Parts {
     /// What holds for the whole text. Every command's own part is left empty.
     #[inline]
     pub fn summary(analysis: &Analysis) -> Self {
-        let mut kinds = Kinds::default();
-        analysis.every_finding().for_each(|finding| kinds.add(finding.kind()));
-        let marks = analysis.every_command().map(|command| command.marks()).collect();
-        Self { parts: SmallVec::new(), kinds, marks }
+        Self { parts: SmallVec::new(), kinds: analysis.kinds(), marks: analysis.marks() }
     }
 
     /// Fills in each command's own part, unless all of them would be empty.
     #[inline]
     pub fn detail(&mut self, analysis: &Analysis) {
-        let is_plain = self.kinds.0 & !Kinds::PLAIN_SHAPES.0 == 0;
+        let is_plain = self.kinds.is_within(Kinds::PLAIN_SHAPES);
         if !is_plain || self.marks.contains(CommandMarks::WRAPPER) {
             self.fill(analysis);
         }
@@ -126,8 +97,8 @@ impl Parts {
             let Some(parent) = command.parent() else { continue };
             self.parts[parent.id() as usize].children += 1;
             if self.runner_of(command).is_some() {
-                self.parts[parent.id() as usize].joint_effects.0 |=
-                    self.of(command).joint_effects.0;
+                let inner = self.of(command).joint_effects;
+                self.parts[parent.id() as usize].joint_effects.add_all(inner);
             }
         }
     }

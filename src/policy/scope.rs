@@ -47,12 +47,12 @@ impl fmt::Display for ScopeKind {
 /// What a grant would cover.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Scope {
+pub struct Scope<'a> {
     pub(super) kind: ScopeKind,
-    pub(super) key: Option<String>,
+    pub(super) key: Option<Cow<'a, str>>,
 }
 
-impl Scope {
+impl Scope<'_> {
     /// How wide it is.
     pub fn kind(&self) -> ScopeKind {
         self.kind
@@ -62,29 +62,34 @@ impl Scope {
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }
+
+    /// The same scope, which no longer borrows from its verdict.
+    pub fn into_owned(self) -> Scope<'static> {
+        Scope { kind: self.kind, key: self.key.map(|key| key.into_owned().into()) }
+    }
 }
 
 /// Works out the scopes of one analysis.
 #[derive(Clone, Copy)]
-pub(super) struct Scopes<'a> {
+pub(super) struct Scopes<'a, 'p> {
     pub analysis: &'a Analysis,
-    pub parts: &'a Parts,
+    pub parts: &'p Parts,
     pub git: &'a GitKeys,
 }
 
-impl<'a> Scopes<'a> {
+impl<'a> Scopes<'a, '_> {
     pub fn is_grantable(self) -> bool {
         !self.parts.kinds.meets(Kinds::UNPARSED) && !self.parts.marks.contains(CommandMarks::FORCE)
     }
 
-    pub fn exact(self) -> Scope {
+    pub fn exact(self) -> Scope<'a> {
         match self.is_grantable() {
-            true => Scope { kind: ScopeKind::Exact, key: Some(self.analysis.text().to_owned()) },
+            true => Scope { kind: ScopeKind::Exact, key: Some(self.analysis.text().into()) },
             false => Scope { kind: ScopeKind::None, key: None },
         }
     }
 
-    pub fn whole(self) -> Scope {
+    pub fn whole(self) -> Scope<'a> {
         self.sole_command().and_then(|command| self.of(command)).unwrap_or_else(|| self.exact())
     }
 
@@ -108,8 +113,8 @@ impl<'a> Scopes<'a> {
         own.next().filter(|_| own.next().is_none())
     }
 
-    pub fn of(self, command: Command<'a>) -> Option<Scope> {
-        self.key_of(command).map(|(kind, key)| Scope { kind, key: Some(key.into_owned()) })
+    pub fn of(self, command: Command<'a>) -> Option<Scope<'a>> {
+        self.key_of(command).map(|(kind, key)| Scope { kind, key: Some(key) })
     }
 
     /// The head or git scope of one part, if it can have one.

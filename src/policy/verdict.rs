@@ -88,7 +88,7 @@ impl Verdict {
     }
 
     /// What a grant for the whole command would cover.
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self) -> Scope<'_> {
         let mut parts = Parts::summary(&self.analysis);
         if self.scopes(&parts).is_simple() {
             parts.detail(&self.analysis);
@@ -98,7 +98,7 @@ impl Verdict {
 
     /// The scope of each part that still asks. Where no head or git grant would do, it holds the
     /// exact string of the whole command.
-    pub fn suggestions(&self) -> Vec<Scope> {
+    pub fn suggestions(&self) -> Vec<Scope<'_>> {
         if self.decision() != Decision::Ask || self.is_guarding_policy() {
             return Vec::new();
         }
@@ -151,14 +151,14 @@ impl Verdict {
         format!("[[rules]]\ndecision = \"allow\"\ncommand = {}", serde_json::Value::from(pattern))
     }
 
-    pub(super) fn scopes<'a>(&'a self, parts: &'a Parts) -> Scopes<'a> {
+    pub(super) fn scopes<'p>(&self, parts: &'p Parts) -> Scopes<'_, 'p> {
         Scopes { analysis: &self.analysis, parts, git: &self.ruling.git }
     }
 
     /// The parts that a head or git grant would help, and whether more than that still asks.
     pub(super) fn asking<'a>(
         &'a self,
-        scopes: Scopes<'a>,
+        scopes: Scopes<'a, '_>,
     ) -> (impl Iterator<Item = Command<'a>>, bool) {
         let mut ids = self.ruling.asking.to_vec();
         ids.sort_unstable();

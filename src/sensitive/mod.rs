@@ -20,7 +20,7 @@ pub use system_paths::{change_hazard, is_system_program_directory, is_vital};
 
 /// Calls `judge` with the text in lower case, which is only copied if it has a capital.
 fn with_lowercase<T>(text: &str, judge: impl FnOnce(&str) -> T) -> T {
-    if !crate::scan::any(text.as_bytes(), |byte| byte.is_ascii_uppercase()) {
+    if !crate::scan::any(text.as_bytes(), |block| block.is_in(b'A'..=b'Z')) {
         return judge(text);
     }
     judge(&text.to_ascii_lowercase())

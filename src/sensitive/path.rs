@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::pattern::Name;
 use super::with_lowercase;
+use crate::scan;
 
 /// Where a path starts.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +27,8 @@ pub fn with_names<T>(path: &str, glob: bool, judge: impl FnOnce(Anchor, &[Name])
         }
         let has_pattern = Name::new(path, glob).is_pattern;
         let mut start = 0;
-        for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {
+        while start < path.len() {
+            let end = scan::position(path.as_bytes(), start, |block| block.is(b'/'));
             match &path[start..end] {
                 "" | "." => {}
                 ".." => _ = names.pop(),
@@ -52,7 +54,7 @@ pub fn with_names<T>(path: &str, glob: bool, judge: impl FnOnce(Anchor, &[Name])
 /// Whether some name in the path starts with a dot, a leading `./` aside.
 pub fn has_hidden_name(path: &str) -> bool {
     let path = path.strip_prefix("./").unwrap_or(path).as_bytes();
-    path.starts_with(b".") || crate::scan::has_pair(path, b'/', b'.')
+    path.starts_with(b".") || scan::has_pair(path, *b"/.")
 }
 
 fn from_root<'n, 'a>(mut names: &'n [Name<'a>]) -> (Anchor, &'n [Name<'a>]) {

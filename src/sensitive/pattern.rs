@@ -1,5 +1,7 @@
 //! One component of a path, which may be a glob or have holes.
 
+use crate::scan::{self, Block};
+
 /// Stands for text that is unknown until run time.
 pub const HOLE: u8 = 0;
 
@@ -13,9 +15,8 @@ pub struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn new(text: &'a str, glob: bool) -> Self {
-        let is_wild =
-            |byte| (byte == HOLE) | (glob & ((byte == b'*') | (byte == b'?') | (byte == b'[')));
-        Self { text, is_pattern: crate::scan::any(text.as_bytes(), is_wild) }
+        let is_wild = |block: Block| if glob { block.is_any(b"\0*?[") } else { block.is(HOLE) };
+        Self { text, is_pattern: scan::any(text.as_bytes(), is_wild) }
     }
 
     /// Whether it may be `name`, a hole counting as `*`. Only a dot matches a leading dot.
@@ -54,7 +55,7 @@ impl<'a> Name<'a> {
 
 /// The text before and after the last dot.
 pub fn split_extension(name: &str) -> (&str, &str) {
-    let dot = name.bytes().rposition(|byte| byte == b'.');
+    let dot = scan::last(name.as_bytes(), b'.');
     dot.map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
 }
 

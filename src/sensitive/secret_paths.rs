@@ -6,9 +6,12 @@ use super::secret_lists::{
     DATA_EXTENSIONS, EXTENSIONS, IN_HOME, IN_ROOT, Location, NAMES, PROCESS, STEMS,
 };
 use super::sieve::Sieve;
+use crate::scan;
 
 const NAME_SIEVE: Sieve = Sieve::new(NAMES);
 const EXTENSION_SIEVE: Sieve = Sieve::new(EXTENSIONS);
+const HOME_SIEVE: Sieve = Sieve::of_firsts(IN_HOME);
+const ROOT_SIEVE: Sieve = Sieve::of_firsts(IN_ROOT);
 
 /// Whether reading the path's content, or recursing into it, aims at a secret.
 pub fn is_secret_path(path: &str, glob: bool) -> bool {
@@ -23,8 +26,8 @@ pub fn is_secret_path(path: &str, glob: bool) -> bool {
         }
         let leads_to = |locations: &[Location]| locations.iter().any(|at| overlaps(names, at));
         let anchored = match anchor {
-            Anchor::Home => may_start_location(names[0]) && leads_to(IN_HOME),
-            Anchor::Root => may_start_location(names[0]) && leads_to(IN_ROOT),
+            Anchor::Home => may_start(names[0], &HOME_SIEVE) && leads_to(IN_HOME),
+            Anchor::Root => may_start(names[0], &ROOT_SIEVE) && leads_to(IN_ROOT),
             Anchor::Homes | Anchor::Elsewhere => false,
         };
         anchored
@@ -33,10 +36,8 @@ pub fn is_secret_path(path: &str, glob: bool) -> bool {
     })
 }
 
-fn may_start_location(name: Name) -> bool {
-    name.is_pattern
-        || name.text.starts_with('.')
-        || matches!(name.text, "etc" | "proc" | "run" | "var" | "library")
+fn may_start(name: Name, locations: &Sieve) -> bool {
+    name.is_pattern || locations.may_hold(name.text)
 }
 
 /// Whether the names may lead into the location, or stop at a directory above it.
@@ -51,12 +52,11 @@ fn overlaps(names: &[Name], location: Location) -> bool {
 
 /// A location counts wherever it starts, since the directory above it may be a home or the root.
 fn starts_with_location(names: &[Name]) -> bool {
-    may_start_location(names[0])
-        && names[0].can_aim()
+    let first = names[0];
+    (may_start(first, &HOME_SIEVE) || may_start(first, &ROOT_SIEVE))
+        && first.can_aim()
         && IN_HOME.iter().chain(IN_ROOT).any(|location| {
-            names.len() >= location.len()
-                && names[0].aims_at(location[0])
-                && overlaps(names, location)
+            names.len() >= location.len() && first.aims_at(location[0]) && overlaps(names, location)
         })
 }
 
@@ -98,7 +98,7 @@ fn is_secret_name(mut name: &str, in_secrets: bool) -> bool {
     // A backup is as secret as its original.
     name = name.trim_end_matches('~');
     let (stem, extension) = loop {
-        match name.bytes().rposition(|byte| byte == b'.').filter(|&dot| dot > 0) {
+        match scan::last(name.as_bytes(), b'.').filter(|&dot| dot > 0) {
             Some(dot) if is_backup_extension(&name[dot + 1..]) => name = &name[..dot],
             Some(dot) => break (&name[..dot], &name[dot + 1..]),
             None => break (name, ""),
@@ -125,7 +125,7 @@ fn is_backup_extension(extension: &str) -> bool {
 }
 
 fn is_source_file(path: &str) -> bool {
-    let dot = path.bytes().rposition(|byte| byte == b'.');
+    let dot = scan::last(path.as_bytes(), b'.');
     dot.is_some_and(|dot| {
         matches!(
             &path[dot + 1..],

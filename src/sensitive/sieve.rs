@@ -13,12 +13,26 @@ const fn bit(word: &str) -> usize {
 
 impl Sieve {
     pub const fn new(mut words: &[&str]) -> Self {
-        let mut bits = [0; 8];
+        let mut sieve = Self([0; 8]);
         while let [word, rest @ ..] = words {
-            bits[bit(word) / 64] |= 1 << (bit(word) % 64);
+            sieve.add(word);
             words = rest;
         }
-        Self(bits)
+        sieve
+    }
+
+    /// For the first word of each list.
+    pub const fn of_firsts(mut lists: &[&[&str]]) -> Self {
+        let mut sieve = Self([0; 8]);
+        while let [list, rest @ ..] = lists {
+            sieve.add(list[0]);
+            lists = rest;
+        }
+        sieve
+    }
+
+    const fn add(&mut self, word: &str) {
+        self.0[bit(word) / 64] |= 1 << (bit(word) % 64);
     }
 
     pub fn may_hold(&self, word: &str) -> bool {

@@ -82,8 +82,8 @@ impl<'a> Parser<'a> {
         Ok(expands)
     }
 
-    fn cut(&self, parts: &[Part<'a>]) -> Stack<Piece<'a>> {
-        let mut pieces = Stack::new();
+    fn cut(&self, parts: &[Part<'a>]) -> Stack<'a, Piece<'a>> {
+        let mut pieces = Stack::new_in(self.arena);
         let mut push =
             |part| pieces.push(Piece { part, close: None, has_comma: false, has_dots: false });
         for &part in parts {
@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
     }
 
     fn pair_braces(&mut self, start: usize, pieces: &mut [Piece<'a>]) {
-        let mut open = Stack::new();
+        let mut open = Stack::new_in(self.arena);
         let (mut opened, mut separated, mut irregular) = (false, false, false);
         for index in 0..pieces.len() {
             let Part::Literal(text) = pieces[index].part else { continue };

@@ -1,13 +1,13 @@
 //! Classes of bytes, and scans over them.
 
+use crate::scan::{self, Block, Hits};
+
 /// Ends a run of unquoted text: a metacharacter, a quote or an expansion.
 pub(super) const SPECIAL: u8 = 1;
 pub(super) const GLOB: u8 = 2;
 pub(super) const BRACE: u8 = 4;
 pub(super) const TILDE: u8 = 8;
 pub(super) const EQUALS: u8 = 16;
-/// Ends a run of text in double quotes.
-pub(super) const ACTIVE_IN_QUOTES: u8 = 32;
 /// Ends a word, and is no part of a redirection.
 pub(super) const SEPARATOR: u8 = 64;
 
@@ -16,9 +16,8 @@ static CLASSES: [u8; 256] = {
     let mut byte = 0;
     while byte < 128 {
         table[byte as usize] = match byte {
-            b'"' | b'\\' | b'$' | b'`' => SPECIAL | ACTIVE_IN_QUOTES,
             b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b')' => SPECIAL | SEPARATOR,
-            b'\'' | b'<' | b'>' | b'(' => SPECIAL,
+            b'\'' | b'"' | b'\\' | b'$' | b'`' | b'<' | b'>' | b'(' => SPECIAL,
             b'*' | b'?' | b'[' => GLOB,
             b'{' => BRACE,
             b'~' => TILDE,
@@ -34,18 +33,35 @@ pub(super) fn classes(byte: u8) -> u8 {
     CLASSES[usize::from(byte)]
 }
 
-/// The number of bytes before the first that is in one of the `stops` classes.
-#[inline]
-pub(super) fn run_length(bytes: &[u8], stops: u8) -> usize {
-    // Words are short and of any length, so a branch for each byte would be mispredicted once a word.
-    let (chunks, tail) = bytes.as_chunks::<8>();
-    for (index, chunk) in chunks.iter().enumerate() {
-        let found = u64::from_le_bytes(chunk.map(classes)) & u64::from_le_bytes([stops; 8]);
-        if found != 0 {
-            return index * 8 + found.trailing_zeros() as usize / 8;
+/// Every byte that has a class, and a few more, which makes for fewer comparisons.
+#[inline(always)]
+fn may_have_class(block: Block) -> Hits {
+    block.is_in(0..=b'*')
+        | block.is_in(b';'..=b'?')
+        | block.is_in(b'['..=b'\\')
+        | block.is(b'`')
+        | block.is_in(b'{'..=b'~')
+}
+
+/// The end of the unquoted text from `from` that has none of the `stops` classes, the classes that
+/// it has, and those of the byte after it. The end of the text counts as a separator.
+#[inline(always)]
+pub(super) fn unquoted_run(bytes: &[u8], mut from: usize, stops: u8) -> (usize, u8, u8) {
+    let mut inside = 0;
+    loop {
+        let end = scan::position(bytes, from, may_have_class);
+        let next = bytes.get(end).map_or(SPECIAL | SEPARATOR, |&byte| classes(byte));
+        if next & stops != 0 {
+            return (end, inside, next);
         }
+        (from, inside) = (end + 1, inside | next);
     }
-    chunks.len() * 8 + tail.iter().take_while(|&&byte| classes(byte) & stops == 0).count()
+}
+
+/// The offset of the next byte that means something in double quotes, or else the length.
+#[inline]
+pub(super) fn quoted_run_end(bytes: &[u8], from: usize) -> usize {
+    scan::position(bytes, from, |block| block.is_any(b"\"\\$`"))
 }
 
 /// Whether the byte ends an unquoted word.
@@ -63,4 +79,12 @@ pub(super) fn name_length(bytes: &[u8]) -> usize {
         return 0;
     }
     bytes.iter().take_while(|&&byte| is_name_byte(byte)).count()
+}
+
+#[test]
+fn a_run_ends_at_every_byte_that_has_a_class() {
+    for byte in 0..=u8::MAX {
+        let (end, ..) = unquoted_run(&[b'a', byte], 0, u8::MAX);
+        assert_eq!(end == 1, classes(byte) != 0, "{byte}");
+    }
 }

@@ -105,7 +105,13 @@ impl<'a> Parser<'a> {
                     return (start, if continued { end } else { end - rest.len() });
                 }
             }
-            start = end + 1;
+            start = 1 + match document.delimiter.as_bytes() {
+                // Only a line that starts like the delimiter can end such a body.
+                &[first, ..] if !document.expands && !document.strips_tabs && first != 0 => {
+                    crate::scan::pair_position(self.text.as_bytes(), end, [b'\n', first])
+                }
+                _ => end,
+            };
         }
         (length, length)
     }

@@ -3,15 +3,14 @@
 use logos::Logos;
 
 use super::ast::Part;
-use super::bytes::{SEPARATOR, classes, is_metacharacter, name_length};
+use super::bytes::{SEPARATOR, classes, is_metacharacter, name_length, unquoted_run};
 use super::parser::Parser;
 
-/// Every pattern is a fixed string or one loop, so that a long token costs no stack.
+/// Every pattern is a fixed string. A run of ordinary bytes is found faster by [`unquoted_run`].
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
 pub(super) enum Token {
     /// A whole word that stands for itself. Reserved words are among these; assignments are not.
-    #[regex(br#"[^ \t\n;&|<>()'"\\$`*?\[{~=#][^ \t\n;&|<>()'"\\$`*?\[{~=]*"#)]
     #[token(b"[")]
     #[token(b"[[")]
     #[token(b"{")]
@@ -62,12 +61,24 @@ impl<'a> Parser<'a> {
         self.previous_end = self.position;
         loop {
             let mut start = self.position;
+            // One space or none is usual, and which cannot be predicted.
+            start += usize::from(bytes.get(start) == Some(&b' '));
             while let Some(b' ' | b'\t') = bytes.get(start) {
                 start += 1;
             }
+            self.token_start = start;
+            let Some(&first) = bytes.get(start) else {
+                (self.token, self.position) = (Token::End, start);
+                return;
+            };
+            if classes(first) == 0 && first != b'#' && !bytes[start..].starts_with(b"!=") {
+                let (end, _, next) = unquoted_run(bytes, start, u8::MAX);
+                self.position = end;
+                self.token = if next & SEPARATOR == 0 { self.refine_plain() } else { Token::Plain };
+                return;
+            }
             let mut lexer = Token::lexer(&bytes[start..]);
             let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Word));
-            self.token_start = start;
             self.position = start + lexer.span().end;
             self.token = match token {
                 Token::Plain => match bytes.get(self.position) {

@@ -2,7 +2,6 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
-use smallvec::SmallVec;
 
 use super::MAX_DEPTH;
 use super::ast::{Part, Problem, ProblemKind, Script, Statement, Word};
@@ -37,9 +36,9 @@ pub(super) struct Parser<'a> {
     /// How many more bytes may be read ahead. It keeps the time linear.
     pub lookahead: usize,
 
-    pub statements: Stack<Statement<'a>>,
-    pub words: Stack<Word<'a>>,
-    pub parts: Stack<Part<'a>>,
+    pub statements: Stack<'a, Statement<'a>>,
+    pub words: Stack<'a, Word<'a>>,
+    pub parts: Stack<'a, Part<'a>>,
     /// Here-documents whose bodies start after the next newline.
     pub documents: Vec<'a, PendingDocument<'a>>,
     /// How many of `documents` belong to commands outside the current substitution.
@@ -53,17 +52,16 @@ pub(super) struct Parser<'a> {
     pub bashism: Option<Span>,
 }
 
-/// Unfinished lists share a stack, so that each finished one is allocated at its exact size. Only a
-/// very long one spills to the heap, where growing leaves no garbage as it would in the arena.
-pub(super) type Stack<T> = SmallVec<[T; 16]>;
+/// Unfinished lists share a stack, so that each finished one is allocated at its exact size.
+pub(super) type Stack<'a, T> = Vec<'a, T>;
 
 pub(super) trait Take<T> {
     /// Moves the items above `mark` into the arena.
     fn take<'a>(&mut self, mark: usize, arena: &'a Bump) -> &'a [T];
 }
 
-impl<T: Copy> Take<T> for Stack<T> {
-    #[inline]
+impl<T: Copy> Take<T> for Stack<'_, T> {
+    #[inline(always)]
     fn take<'a>(&mut self, mark: usize, arena: &'a Bump) -> &'a [T] {
         let items: &[T] = match &self[mark..] {
             [] => &[],
@@ -77,6 +75,8 @@ impl<T: Copy> Take<T> for Stack<T> {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, arena: &'a Bump, depth: u32) -> Self {
+        // Nested texts can be many, so room is set aside only in proportion to the text.
+        let room = text.len().min(32);
         Self {
             text,
             arena,
@@ -90,9 +90,9 @@ impl<'a> Parser<'a> {
             has_document: false,
             in_group: false,
             lookahead: 4 * text.len() + (64 << 10),
-            statements: Stack::new(),
-            words: Stack::new(),
-            parts: Stack::new(),
+            statements: Stack::with_capacity_in(room / 4, arena),
+            words: Stack::with_capacity_in(room, arena),
+            parts: Stack::with_capacity_in(room / 2, arena),
             documents: Vec::new_in(arena),
             outer_documents: 0,
             settled: (0, 0),
@@ -126,7 +126,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn find(&self, byte: u8, from: usize) -> Option<usize> {
-        memchr::memchr(byte, self.rest(from)).map(|offset| from + offset)
+        let found = crate::scan::position(self.text.as_bytes(), from, |block| block.is(byte));
+        (found < self.text.len()).then_some(found)
     }
 
     pub fn span(&self, start: usize, end: usize) -> Span {

@@ -1,7 +1,7 @@
 //! Quotes and backslashes.
 
 use super::ast::Part;
-use super::bytes::{ACTIVE_IN_QUOTES, run_length};
+use super::bytes::quoted_run_end;
 use super::parser::{Parsed, Parser};
 
 /// What surrounds an expansion.
@@ -50,7 +50,7 @@ impl Parser<'_> {
         let mut start = open + 1;
         let mut at = start;
         loop {
-            at += run_length(self.rest(at), ACTIVE_IN_QUOTES);
+            at = quoted_run_end(self.text.as_bytes(), at);
             if at == self.text.len() {
                 return Err(self.invalid(open, at, "a double quote is never closed"));
             }

@@ -4,7 +4,7 @@ use bumpalo::collections::String;
 
 use super::ast::{Part, Word};
 use super::bytes::{
-    ACTIVE_IN_QUOTES, BRACE, EQUALS, GLOB, SEPARATOR, SPECIAL, TILDE, classes, run_length,
+    BRACE, EQUALS, GLOB, SEPARATOR, SPECIAL, TILDE, classes, quoted_run_end, unquoted_run,
 };
 use super::conditional::is_test_operator;
 use super::lexer::Token;
@@ -82,25 +82,20 @@ impl<'a> Parser<'a> {
     /// The word at `start` and its end, if it is plain text or one pair of quotes around plain text.
     #[inline]
     fn simple_word(&self, start: usize) -> Option<(Part<'a>, usize)> {
-        let (part, end) = match *self.rest(start) {
-            [quote @ (b'"' | b'\''), ref inside @ ..] => {
-                let length = if quote == b'"' {
-                    run_length(inside, ACTIVE_IN_QUOTES)
-                } else {
-                    memchr::memchr(quote, inside)?
-                };
-                let close = start + 1 + length;
-                (self.byte(close) == quote)
-                    .then(|| (Part::Quoted(&self.text[start + 1..close]), close + 1))?
-            }
-            [first, ..] if classes(first) == 0 && first != b'#' => {
-                let end = start + run_length(self.rest(start), SPECIAL | GLOB | BRACE | TILDE);
-                (Part::Literal(&self.text[start..end]), end)
-            }
+        let bytes = self.text.as_bytes();
+        let first = *bytes.get(start)?;
+        if classes(first) == 0 && first != b'#' {
+            let (end, _, next) = unquoted_run(bytes, start, SPECIAL | GLOB | BRACE | TILDE);
+            return (next & SEPARATOR != 0).then(|| (Part::Literal(&self.text[start..end]), end));
+        }
+        let close = match first {
+            b'"' => quoted_run_end(bytes, start + 1),
+            b'\'' => self.find(first, start + 1)?,
             _ => return None,
         };
-        let next = self.text.as_bytes().get(end);
-        next.is_none_or(|&next| classes(next) & SEPARATOR != 0).then_some((part, end))
+        let is_whole = self.byte(close) == first
+            && bytes.get(close + 1).is_none_or(|&next| classes(next) & SEPARATOR != 0);
+        is_whole.then(|| (Part::Quoted(&self.text[start + 1..close]), close + 1))
     }
 
     /// Reads the word at `position`, which may be empty, and stops after it.
@@ -158,15 +153,7 @@ impl<'a> Parser<'a> {
     /// Pushes the text up to the next byte with one of the `stops` traits, and returns its traits.
     fn literal_run(&mut self, stops: u8) -> u8 {
         let start = self.position;
-        let (mut traits, mut end) = (0, start);
-        for &byte in self.rest(start) {
-            let byte_traits = classes(byte);
-            if byte_traits & stops != 0 {
-                break;
-            }
-            traits |= byte_traits;
-            end += 1;
-        }
+        let (end, traits, _) = unquoted_run(self.text.as_bytes(), start, stops);
         if end > start {
             self.parts.push(Part::Literal(&self.text[start..end]));
             self.position = end;

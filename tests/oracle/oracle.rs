@@ -95,8 +95,10 @@ pub fn assert_only_read(what: &str, outcomes: &[Outcome]) {
     let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
     let (all, succeeded, stopped) = (outcomes.len(), count(Some(0)), count(None));
     // The test harness would hide `eprintln!`.
-    writeln!(io::stderr(), "oracle: {what}: {all} run, {succeeded} exited 0, {stopped} stopped")
-        .unwrap();
+    let _ = writeln!(
+        io::stderr(),
+        "oracle: {what}: {all} run, {succeeded} exited 0, {stopped} stopped"
+    );
     let failures = outcomes.iter().filter(|outcome| !outcome.breaches.is_empty());
     let failures: Vec<_> =
         failures.map(|outcome| format!("{:?}: {:?}", outcome.command, outcome.breaches)).collect();

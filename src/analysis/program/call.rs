@@ -13,7 +13,14 @@ pub(super) struct Call<'a> {
     pub entry: Entry<'a>,
     /// What the entries on the way to it pass on.
     pub inherited: Does,
+    /// Added to by [`Call::give`].
     pub options: Vec<'a, Given<'a>>,
+    /// The effects of all of them.
+    pub option_effects: Does,
+    /// Their [marks](OptionRecord::mark).
+    pub option_marks: u32,
+    /// Some option has a value that is more than text.
+    pub has_active_value: bool,
     pub operands: Vec<'a, Operand<'a>>,
     pub problems: Vec<'a, (Problem, Value<'a>)>,
     /// It only asks for a version or help.
@@ -49,12 +56,16 @@ pub(super) enum Problem {
 }
 
 impl<'a> Call<'a> {
+    #[inline(always)]
     pub fn new(words: &'a [Value<'a>], entry: Entry<'a>, arena: &'a Bump) -> Self {
         Self {
             words,
             entry,
             inherited: passed_on(entry),
             options: Vec::with_capacity_in(words.len().min(16), arena),
+            option_effects: Does::empty(),
+            option_marks: 0,
+            has_active_value: false,
             operands: Vec::with_capacity_in(words.len(), arena),
             problems: Vec::new_in(arena),
             is_info: false,
@@ -62,9 +73,24 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn give(&mut self, given: Given<'a>) {
+        self.option_effects |= given.option.does;
+        self.option_marks |= given.option.mark;
+        self.has_active_value |= !given.command.is_empty()
+            || given.value.is_some_and(|(role, _)| {
+                !matches!(role, Role::Text | Role::Number | Role::Pattern)
+            });
+        self.options.push(given);
+    }
+
     /// The last use of the option with this spelling.
+    #[inline]
     pub fn given(&self, spelling: &str) -> Option<&Given<'a>> {
-        let option = self.entry.option(spelling.as_bytes())?;
+        let option = self
+            .entry
+            .option(spelling.as_bytes())
+            .filter(|option| option.mark & self.option_marks != 0)?;
         self.options.iter().rfind(|given| std::ptr::eq(given.option, option))
     }
 

@@ -17,7 +17,7 @@ macro_rules! effects {
     };
 }
 
-const EFFECTS: [(Does, FindingKind, [Sentence; 2]); 9] = effects![
+static EFFECTS: [(Does, FindingKind, [Sentence; 2]); 9] = effects![
     DANGEROUS Dangerous "can do damage that is hard to undo",
     SECRET Secret "can show a secret",
     PUBLISH Publish "changes something on another host",
@@ -39,23 +39,28 @@ pub(super) fn excuses(does: Does) -> FindingMarks {
 impl<'a> Walker<'a> {
     /// Reports what a command does, or with `option` what that option does. `why` describes the
     /// gravest effect.
+    #[inline]
     pub(super) fn report_effects(
         &mut self,
-        mut does: Does,
+        does: Does,
         span: Span,
         option: Option<&str>,
-        mut why: &str,
+        why: &str,
     ) {
         let mut command = CommandMarks::empty();
         command.set(CommandMarks::FORCE, does.contains(Does::FORCE));
         command.set(CommandMarks::REMOTE, does.contains(Does::REMOTE));
         command.set(CommandMarks::REPOSITORY, does.contains(Does::REPOSITORY));
         self.out.mark_command(command);
-        if !does.intersects(Does::EFFECTS) {
-            return;
+        if does.intersects(Does::EFFECTS) {
+            self.note_effects(does, span, option, why);
         }
+    }
+
+    #[inline(never)]
+    fn note_effects(&mut self, mut does: Does, span: Span, option: Option<&str>, mut why: &str) {
         does.set(Does::DANGEROUS, does.intersects(Does::DANGEROUS | Does::CATASTROPHIC));
-        for (effect, kind, sentences) in EFFECTS {
+        for &(effect, kind, ref sentences) in &EFFECTS {
             if !does.contains(effect) {
                 continue;
             }

@@ -8,7 +8,7 @@ use crate::analysis::value::{Value, names_secret};
 use crate::analysis::walker::Walker;
 use crate::analysis::{Access, FindingKind, place};
 use crate::catalog::{Does, Parser, Role};
-use crate::sensitive;
+use crate::{scan, sensitive};
 
 type Sentence = &'static &'static str;
 
@@ -204,11 +204,11 @@ impl<'a> Walker<'a> {
         if text.starts_with(['/', '~'])
             || text == ".."
             || text.starts_with("../")
-            || (crate::scan::has_pair(text.as_bytes(), b'/', b'.') && text.contains("/../"))
+            || (scan::has_pair(text.as_bytes(), *b"/.") && text.contains("/../"))
         {
             return self.read_path(value, directories);
         }
-        let colon = text.bytes().rposition(|byte| byte == b':');
+        let colon = scan::last(text.as_bytes(), b':');
         let (revision, path) =
             colon.map_or(("", text), |colon| (&text[..colon], &text[colon + 1..]));
         let (magic, path) =

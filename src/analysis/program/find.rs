@@ -43,7 +43,7 @@ pub(super) fn read_expression(mut matcher: Matcher) {
 
 fn read_primary<'a>(matcher: &mut Matcher<'a, '_>, given: Given<'a>) {
     if given.option.values.count == 0 || given.option.optional != 0 {
-        return matcher.call.options.push(given);
+        return matcher.call.give(given);
     }
     for role in given.option.values.iter() {
         if role.takes_rest() {
@@ -56,14 +56,14 @@ fn read_primary<'a>(matcher: &mut Matcher<'a, '_>, given: Given<'a>) {
             };
             let command = matcher
                 .skip_command((0..rest.len()).find(|&end| ends_at(end)).unwrap_or(rest.len()));
-            matcher.call.options.push(Given { command, ..given });
+            matcher.call.give(Given { command, ..given });
         } else if let Some(value) = matcher.next_word(Usage::Value) {
             let moves_rest = value.has(Marks::VANISHES) && !matcher.rest().is_empty();
             if moves_rest || (value.has(Marks::MANY) && may_be_primary(&value)) {
                 matcher.call.doubt(value);
             }
             let value = Some((role, value.at(given.written.span.to(value.span))));
-            matcher.call.options.push(Given { value, ..given });
+            matcher.call.give(Given { value, ..given });
         }
     }
 }

@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 use super::call::Call;
 use crate::analysis::records::WordMarks as Marks;
 use crate::analysis::value::Value;
-use crate::catalog::layout::{ConditionRecord, PatternRecord, Roles};
+use crate::catalog::layout::{ConditionRecord, FormRecord, PatternRecord, Roles};
 use crate::catalog::{Does, Entry, Parser, Prints, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,14 +47,44 @@ const ALARMS: Does =
 /// Marks that excuse effects, and so must hold for every possibility.
 const EXCUSES: Does = Does::ROUTINE.union(Does::VIEW);
 
-#[inline]
+impl<'a> Meaning<'a> {
+    /// That of an entry when none of its forms applies.
+    #[inline(always)]
+    fn plain(entry: Entry<'a>) -> Self {
+        let record = entry.record;
+        Self {
+            does: record.does,
+            why: entry.text(record.why),
+            operands: SmallVec::from_buf_and_len([record.operands; 2], 1),
+            prints: Prints::from_byte(record.prints),
+            stdin: entry.stdin(),
+        }
+    }
+}
+
+#[inline(always)]
 pub(super) fn meaning<'a>(call: &Call<'a>) -> Meaning<'a> {
+    let forms = call.entry.forms();
+    if forms.is_empty() {
+        return Meaning::plain(call.entry);
+    }
+    let marks = if call.may_hide_options { u32::MAX } else { call.option_marks };
+    let fitting = forms.iter().filter(|form| form.needs == 0 || form.needs & marks != 0);
+    if fitting.clone().next().is_none() {
+        Meaning::plain(call.entry)
+    } else {
+        choose(call, fitting)
+    }
+}
+
+#[inline(never)]
+fn choose<'a>(call: &Call<'a>, forms: impl Iterator<Item = &'a FormRecord>) -> Meaning<'a> {
     let (entry, record) = (call.entry, call.entry.record);
     let (mut does, mut operands, mut prints, mut stdin) = (None, None, None, None);
     let mut possible = Does::empty();
     let mut excuses = EXCUSES;
     let mut all_operands = SmallVec::new();
-    for form in entry.forms() {
+    for form in forms {
         let sets_does = form.sets_does != 0 && does.is_none();
         let sets_operands = form.sets_operands != 0 && operands.is_none();
         let sets_prints = form.sets_prints != 0 && prints.is_none();

@@ -44,10 +44,9 @@ impl<'a> Walker<'a> {
         first_word: usize,
     ) -> Option<u32> {
         let parser = call.entry.parser();
-        let option_effects =
-            call.options.iter().fold(Does::empty(), |does, given| does | given.option.does);
+
         let mut setting = Setting {
-            does: meaning.does | option_effects,
+            does: meaning.does | call.option_effects,
             own: meaning.does,
             directories: self.directories,
             option: None,
@@ -58,7 +57,11 @@ impl<'a> Walker<'a> {
             sed: Vec::new_in(self.arena),
         };
         let (start, first_path) = (self.stretch(), self.out.analysis.paths.len());
-        let moved = self.apply_options(call, &mut setting);
+        let moved = if call.has_active_value {
+            self.apply_options(call, &mut setting)
+        } else {
+            self.directories
+        };
         let mut inner = None;
         match parser {
             Parser::Cd if !call.is_info => self.cd(call),
@@ -109,6 +112,9 @@ impl<'a> Walker<'a> {
         if !call.inherited.is_empty() {
             self.report_effects(call.inherited, span, None, "");
         }
+        if call.option_effects.is_empty() {
+            return;
+        }
         for given in call.options.iter().filter(|given| !given.option.does.is_empty()) {
             let span = given.value.map_or(given.written.span, |(_, value)| value.span);
             self.report_effects(escalate(given.option.does), span, Some(given.written.text), "");
@@ -116,7 +122,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Returns the directories that the options move the command to.
-    #[inline]
+    #[inline(never)]
     fn apply_options(&mut self, call: &Call<'a>, setting: &mut Setting<'a>) -> Directories {
         let mut moved = self.directories;
         for given in &call.options {

@@ -165,10 +165,14 @@ impl<'a> Walker<'a> {
         marker: &str,
         replacement: &Value<'a>,
     ) -> Value<'a> {
-        let count = word.text.matches(marker).count();
         if word.is(marker) {
             return replacement.at(word.span).with(word.marks);
         }
+        let may_hold = marker
+            .bytes()
+            .next()
+            .is_none_or(|first| crate::scan::any(word.text.as_bytes(), |block| block.is(first)));
+        let count = if may_hold { word.text.matches(marker).count() } else { 0 };
         if count == 0 && word.has(Marks::HOLES | Marks::GLOB) {
             // What is not known may hold the marker.
             let dash = Marks::DASH.when(word.prefix().is_empty() && !word.has(Marks::ABSOLUTE))

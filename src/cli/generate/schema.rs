@@ -21,9 +21,9 @@ struct Verdict {
     commands: Vec<Command>,
     paths: Vec<PathUse>,
     /// What a grant for the whole command would cover.
-    scope: Scope,
+    scope: Scope<'static>,
     /// The scope of each part that still asks.
-    suggestions: Vec<Scope>,
+    suggestions: Vec<Scope<'static>>,
 }
 
 /// Byte offsets into the input, the end exclusive.

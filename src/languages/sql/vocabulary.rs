@@ -70,6 +70,13 @@ pub fn is_redis_query(word: &str) -> bool {
 }
 
 fn lists(words: &str, word: &str) -> bool {
+    let is_gap = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == b' ');
     // Lists are long, and few words are in them.
-    words.contains(word) && words.split(' ').any(|listed| listed == word)
+    words.contains(word)
+        && !word.is_empty()
+        && !word.contains(' ')
+        && memchr::memmem::find_iter(words.as_bytes(), word).any(|start| {
+            let bytes = words.as_bytes();
+            is_gap(bytes[..start].last()) && is_gap(bytes.get(start + word.len()))
+        })
 }

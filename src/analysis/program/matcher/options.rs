@@ -136,7 +136,7 @@ impl<'a> Matcher<'a, '_> {
 
     #[inline]
     pub fn flag(&mut self, option: &'a OptionRecord, written: Value<'a>) {
-        self.call.options.push(Given { option, written, value: None, command: &[] });
+        self.call.give(Given { option, written, value: None, command: &[] });
     }
 
     #[inline]
@@ -157,7 +157,7 @@ impl<'a> Matcher<'a, '_> {
             };
             let Some(value) = value else { break };
             let value = Some((role, value.at(written.span.to(value.span))));
-            self.call.options.push(Given { option, written, value, command: &[] });
+            self.call.give(Given { option, written, value, command: &[] });
         }
         if self.call.options.len() == count {
             self.flag(option, written);
@@ -237,7 +237,7 @@ impl<'a> Matcher<'a, '_> {
             Some(value) => std::slice::from_ref(self.call.options.bump().alloc(value)),
             None => self.skip_command(length),
         };
-        self.call.options.push(Given { option, written, value: None, command });
+        self.call.give(Given { option, written, value: None, command });
     }
 
     /// Passes over a command of `length` words and its terminator.
