@@ -29,11 +29,7 @@ def strings(*patterns: str) -> Iterator[str]:
     for pattern in patterns:
         for path in ROOT.glob(pattern):
             for hashed, raw, plain in RUST_STRING.findall(path.read_text()):
-                yield (
-                    hashed
-                    or raw
-                    or re.sub(r'\\(["\\])', r"\1", plain.replace("\\n", "\n"))
-                )
+                yield (hashed or raw or re.sub(r'\\(["\\])', r"\1", plain.replace("\\n", "\n")))
 
 
 def words(command: str) -> str:

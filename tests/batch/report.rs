@@ -12,7 +12,7 @@ use crate::{Home, assert_has};
 /// Loads the report, runs `steps` in it, and returns what they return.
 fn browse(home: &Home, steps: &str) -> Option<Value> {
     let driver = format!(
-        "<script>
+        "<script type=module>
         const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
         const enter = (id, value) => {{
           document.getElementById(id).value = value;

@@ -4,7 +4,7 @@
 if [[ -n ${ZSH_VERSION-} ]]; then zmodload zsh/system; fi
 
 record() {
-    # shellcheck disable=SC2154 # zsh sets sysparams.
+    # shellcheck disable=SC2153,SC2154,SC2257 # The test and zsh set these; a builtin keeps the count.
     builtin printf '%s\0' "$@" >"$RECORDS.${BASHPID:-${sysparams[pid]}}.$((++RECORDED))"
 }
 command_not_found_handle() { record "$@"; }
