@@ -94,6 +94,13 @@ impl<'a> Catalog<'a> {
         Some(self.entry(parent.tables, parent.tables.search(slots, name.as_bytes())?))
     }
 
+    /// The entry for a head such as `git stash list`, or for as much of it as is listed.
+    pub fn nearest(&'a self, head: &str) -> Option<Entry<'a>> {
+        let mut words = head.split(' ');
+        let program = self.program(words.next()?)?;
+        Some(words.fold(program, |entry, name| self.subcommand(entry, name).unwrap_or(entry)))
+    }
+
     #[inline]
     fn entry(&self, tables: &'a Tables<'a>, target: u32) -> Entry<'a> {
         let tables = if target & BUILT_IN == 0 { tables } else { self.built_in };

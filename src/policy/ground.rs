@@ -22,6 +22,8 @@ pub(super) enum Ground {
     OutsideRead(u32, Problem),
     OutsideDirectory(u32, Problem),
     SecretPath(u32),
+    /// An unlisted program is given one of the user's secret paths.
+    SecretOperand(u32),
     ForcePush,
     OwnPolicy,
     Rule(Arc<Rule>, Option<u32>),
@@ -40,7 +42,8 @@ impl Ground {
             (Self::Rule(..), _) => 11,
             (Self::PossibleRule(_), _) => 10,
             (_, Some(Dangerous)) => 9,
-            (Self::SecretPath(_) | Self::ForcePush, _) | (_, Some(Secret)) => 8,
+            (Self::SecretPath(_) | Self::SecretOperand(_) | Self::ForcePush, _)
+            | (_, Some(Secret)) => 8,
             (_, Some(SyntaxError | Limit)) => 7,
             (_, Some(Dynamic | ControlCharacter)) => 6,
             (Self::Repository(..) | Self::Finding(_, Some(_)), _) => 5,
@@ -149,6 +152,7 @@ impl Verdict {
                 format!("{} runs {}", command_text(analysis, *id), problem.as_str())
             }
             Ground::SecretPath(index) => format!("{} is, or leads to, a secret", path(*index)),
+            Ground::SecretOperand(id) => format!("{} names a secret", command_text(analysis, *id)),
             Ground::ForcePush => "a force push is always reviewed afresh".to_owned(),
             Ground::OwnPolicy => "it may change the permission rules or grants".to_owned(),
             Ground::Rule(rule, command) => {

@@ -4,6 +4,8 @@ use super::ground::quoted;
 use super::pattern::Pattern;
 use super::spelling::{SEPARATOR, STAR, must_match};
 use super::{Decision, Policy, Rule};
+use crate::Classifier;
+use crate::analysis::CommandMarks;
 
 /// Commands that run whatever their further words say.
 const RUN_ANYTHING: &[&str] = &[
@@ -114,7 +116,27 @@ pub(crate) fn runs_anything(pattern: &str) -> bool {
 impl Pattern {
     fn runs_anything(&self) -> bool {
         let admits = |command: &&str| self.catches_head(&format!("{command} \u{1} \u{1}"));
-        self.bytes.first() == Some(&STAR) || RUN_ANYTHING.iter().any(admits)
+        self.bytes.first() == Some(&STAR)
+            || RUN_ANYTHING.iter().any(admits)
+            || self.runs_its_words()
+    }
+
+    /// Whether the catalog knows the words before a final wildcard for a wrapper or an interpreter.
+    fn runs_its_words(&self) -> bool {
+        let words = self.words().map(|word| str::from_utf8(word).ok());
+        let Some(words) = words.collect::<Option<Vec<_>>>().filter(|_| self.open) else {
+            return false;
+        };
+        // A program that only prints its version runs nothing, whatever follows.
+        if words.last() == Some(&"--version") {
+            return false;
+        }
+        ["probe", "probe probe", "-- probe", "-c probe", "-e probe"].iter().any(|ending| {
+            let argv: Vec<_> = words.iter().copied().chain(ending.split(' ')).collect();
+            let analysis = Classifier::new().analyze_argv(&argv);
+            let mut commands = analysis.commands();
+            commands.any(|it| it.program() == "probe" || it.marks().contains(CommandMarks::INLINE))
+        })
     }
 
     /// Whether this matches every command that `other` does.

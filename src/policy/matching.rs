@@ -1,11 +1,12 @@
 //! Whether a pattern matches a command. An allow rule takes the command as written; a deny or ask
 //! rule sees through its disguises.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::pattern::{Pattern, is_literal};
 use super::spelling::{Match, SEPARATOR, STAR, Spelling, may_match, must_match, spell};
 use crate::analysis::{CommandMarks, Usage, Word, WordMarks};
+use crate::catalog::Catalog;
 use crate::{Analysis, Command};
 
 /// Options before a subcommand, and commands in a text, that are tried as starting points.
@@ -59,10 +60,14 @@ impl Pattern {
     /// For a pattern with operators: whether it matches the text, or the text from a command on.
     pub fn catches_text(&self, analysis: &Analysis) -> bool {
         let longer = self.open.then(|| [&self.bytes[..], &[b' ', STAR]].concat());
-        let starts = analysis.commands().take(MAX_STARTS).map(|command| command.span().start);
-        [0].into_iter().chain(starts).filter_map(|start| analysis.text().get(start..)).any(|text| {
+        let matches = |text: &str| {
             let mut patterns = [&self.bytes].into_iter().chain(&longer);
             patterns.any(|pattern| must_match(pattern, false, false, text.trim().as_bytes()))
+        };
+        let starts = analysis.commands().take(MAX_STARTS).map(|command| command.span().start);
+        [0].into_iter().chain(starts).any(|start| {
+            analysis.text().get(start..).is_some_and(matches)
+                || respaced(analysis, start).is_some_and(|text| matches(&text))
         })
     }
 
@@ -84,7 +89,12 @@ impl Pattern {
         if !is_literal(name) && skipped > 0 || is_script && !first.text.contains('/') {
             return best;
         }
-        let plain = Bare { bytes: &self.bytes[skipped..], open: self.open, understood };
+        let plain = Bare {
+            bytes: &self.bytes[skipped..],
+            open: self.open,
+            understood,
+            head: command.head(),
+        };
         let program = match str::from_utf8(base_name(name)) {
             Ok(ours) if ours.eq_ignore_ascii_case(program) => ours,
             _ => program,
@@ -120,9 +130,25 @@ impl Pattern {
     }
 
     fn catches_words(&self, first: &str, words: &[Word]) -> Match {
-        Bare { bytes: &self.bytes, open: self.open, understood: true }
+        Bare { bytes: &self.bytes, open: self.open, understood: true, head: "" }
             .catches_in_order(first, words)
     }
+}
+
+/// The text from `start` on with the usual blanks around its joining operators, if it lacks them.
+fn respaced(analysis: &Analysis, mut start: usize) -> Option<String> {
+    let (text, mut spaced) = (analysis.text(), String::new());
+    for next in analysis.commands().map(|command| command.span().start) {
+        let Some(before) = text.get(start..next) else { continue };
+        let mut joints = [" && ", " || ", " | ", "; "].into_iter();
+        let split =
+            |joint: &'static str| Some((before.trim_end().strip_suffix(joint.trim())?, joint));
+        if let Some((left, joint)) = joints.find_map(split).filter(|it| !before.ends_with(it.1)) {
+            spaced.extend([left.trim_end(), joint]);
+            start = next;
+        }
+    }
+    (!spaced.is_empty()).then(|| spaced + &text[start..])
 }
 
 /// A pattern's words alone.
@@ -132,6 +158,8 @@ struct Bare<'a> {
     open: bool,
     /// Whether all of the command's options are known. Otherwise some may be abbreviated.
     understood: bool,
+    /// The command's, by which the catalog knows the other spellings of its options.
+    head: &'a str,
 }
 
 impl Bare<'_> {
@@ -161,8 +189,11 @@ impl Bare<'_> {
         if options.peek().is_none() {
             return Match::No;
         }
-        let all_present =
-            options.all(|option| has_option(words, option) || self.is_abbreviated(words, option));
+        let all_present = options.all(|option| {
+            has_option(words, option)
+                || self.is_abbreviated(words, option)
+                || self.has_synonym(words, option)
+        });
         if !all_present && !words.iter().any(|word| may_be_option(word) && is_hole(word)) {
             return Match::No;
         }
@@ -185,6 +216,28 @@ impl Bare<'_> {
                 && option.starts_with(word.text.as_bytes())
         };
         !self.understood && words.iter().any(shortens)
+    }
+
+    /// `-rf` also means `-R --force`.
+    fn has_synonym(self, words: &[Word], option: &[u8]) -> bool {
+        let given = words.iter().filter(|word| word.usage == Usage::Option);
+        let catalog = Catalog::new(None);
+        let Some(entry) = given.clone().next().and_then(|_| catalog.nearest(self.head)) else {
+            return false;
+        };
+        let records = |word: &[u8]| -> SmallVec<[_; 4]> {
+            match (entry.option(word), cluster(word)) {
+                (None, Some(letters)) => {
+                    letters.iter().map(|&letter| entry.option(&[b'-', letter])).collect()
+                }
+                (record, _) => smallvec![record],
+            }
+        };
+        let names = given.filter_map(|word| word.text.split('=').next());
+        records(option).into_iter().all(|wanted| {
+            let mut found = names.clone().flat_map(|name| records(name.as_bytes())).flatten();
+            wanted.is_some_and(|wanted| found.any(|record| std::ptr::eq(record, wanted)))
+        })
     }
 
     /// Where options are not understood, each leading one may or may not take a value.
@@ -221,14 +274,15 @@ pub(super) fn may_be_option(word: &Word) -> bool {
     word.marks.contains(WordMarks::SPLITS) || (leads && !is_value)
 }
 
-fn has_option(words: &[Word], option: &[u8]) -> bool {
+/// The letters of a word such as `-rf`.
+fn cluster(word: &[u8]) -> Option<&[u8]> {
     /// Longer words with one dash are more often names (`-delete`) than clusters.
     const MAX_CLUSTER: usize = 4;
-    fn cluster(word: &[u8]) -> Option<&[u8]> {
-        let letters = word.strip_prefix(b"-")?;
-        (letters.len() <= MAX_CLUSTER && letters.iter().all(u8::is_ascii_alphabetic))
-            .then_some(letters)
-    }
+    let letters = word.strip_prefix(b"-")?;
+    (letters.len() <= MAX_CLUSTER && letters.iter().all(u8::is_ascii_alphabetic)).then_some(letters)
+}
+
+fn has_option(words: &[Word], option: &[u8]) -> bool {
     let given = words.iter().take_while(|word| word.text != "--");
     let given = given.filter(|word| word.usage != Usage::Value).map(|word| word.text.as_bytes());
     let named = |word: &[u8]| {

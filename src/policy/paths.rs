@@ -8,15 +8,15 @@ use super::ground::Ground;
 use super::matching::Fit;
 use super::parts::Kinds;
 use super::path_pattern::PathPattern;
-use super::places::Problem;
+use super::places::{Problem, globs, join};
 use super::rules::{Rule, Subject};
 use super::sensitive::is_sensitive;
 use super::spelling::Match;
 use super::{Decision, Mode};
-use crate::analysis::{FindingMarks, HOLE, WordMarks};
+use crate::analysis::{CommandMarks, FindingMarks, HOLE, WordMarks};
 use crate::resolve::Place;
 use crate::sensitive::is_secret_path;
-use crate::{Access, FindingKind, PathUse};
+use crate::{Access, Command, FindingKind, PathUse};
 
 impl<'a> Case<'a> {
     pub fn apply_path_rules(&mut self) {
@@ -133,9 +133,19 @@ impl<'a> Case<'a> {
                 self.object(Ground::OutsideRead(index, problem), None, Remedy::Exact(owner));
             }
         }
+        for command in self.analysis.every_command().filter(|_| !settings.secret_paths.is_empty()) {
+            if self.is_given_secret(command) {
+                self.object(
+                    Ground::SecretOperand(command.id()),
+                    None,
+                    Remedy::Exact(Some(command)),
+                );
+            }
+        }
         for command in self.analysis.every_command().filter(|_| confined) {
-            let mut moved = command.directories().filter(|directory| !directory.is_empty());
-            if let Some(problem) = moved.find_map(|text| self.places().check_read(text).err()) {
+            let moved = command.directories().filter(|directory| !directory.is_empty());
+            let mut visited = moved.map(Into::into).chain(globs(command));
+            if let Some(problem) = visited.find_map(|text| self.places().check_read(&text).err()) {
                 self.object(
                     Ground::OutsideDirectory(command.id(), problem),
                     None,
@@ -143,6 +153,19 @@ impl<'a> Case<'a> {
                 );
             }
         }
+    }
+
+    /// Any word of an unlisted program may be a file that it shows.
+    fn is_given_secret(&self, command: Command) -> bool {
+        let (workspace, listed) = (self.places().workspace(), &self.policy.settings.secret_paths);
+        let is_listed =
+            |target: PathBuf| listed.iter().any(|found| found.matches(&target, workspace));
+        command.marks().contains(CommandMarks::UNLISTED)
+            && self.standing(command).fit() != Some(Fit::Spelled)
+            && command.words().skip(1).any(|word| {
+                let mut paths = command.directories().map(|directory| join(directory, word.text));
+                paths.any(|path| workspace.targets(&path).into_iter().flatten().any(is_listed))
+            })
     }
 
     fn outside_read(&self, path: PathUse, confined: bool) -> Option<Problem> {

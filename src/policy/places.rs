@@ -1,5 +1,6 @@
 //! Whether a command stays where it belongs.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::Context;
@@ -37,6 +38,9 @@ const LIBRARIES: &[&str] = &[
     "/usr/local/lib",
     "/usr/share",
 ];
+
+/// Devices that hold nobody's data.
+const STREAMS: &[&str] = &["/dev/null", "/dev/random", "/dev/stdin", "/dev/urandom", "/dev/zero"];
 
 /// What is wrong with a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -206,6 +210,9 @@ impl<'a> Places<'a> {
 
     /// Passes a read in the workspace, the temporary directory or a store of dependencies.
     pub fn check_read(self, path: &str) -> Result<(), Problem> {
+        if STREAMS.contains(&path) {
+            return Ok(());
+        }
         let workspace = self.workspace();
         let expected = |target: &PathBuf| {
             let mut libraries = LIBRARIES.iter().filter_map(|library| workspace.real(library));
@@ -219,8 +226,21 @@ impl<'a> Places<'a> {
     pub fn leaves_workspace(self, analysis: &Analysis) -> bool {
         let directories = analysis.every_command().flat_map(|command| command.directories());
         let paths = analysis.every_path().flat_map(|path| path.candidates());
-        directories.map(Into::into).chain(paths).any(|path| self.check_inside(&path).is_err())
+        let listed = analysis.every_command().flat_map(globs);
+        let mut places = directories.map(Into::into).chain(paths).chain(listed);
+        places.any(|path| !STREAMS.contains(&&*path) && self.check_inside(&path).is_err())
     }
+}
+
+/// The shell lists a directory for each glob, whatever the program takes the word for.
+pub(super) fn globs(command: Command<'_>) -> impl Iterator<Item = Cow<'_, str>> {
+    let words = command.words().filter(|word| word.marks.contains(WordMarks::GLOB));
+    words.flat_map(move |word| {
+        // In `"$file: $size"`, what follows the glob lists nothing.
+        let rest = word.text.rfind(['*', '?', ']']).unwrap_or_default();
+        let end = word.text[rest..].find(HOLE).map_or(word.text.len(), |hole| rest + hole);
+        command.directories().map(move |directory| join(directory, &word.text[..end]).into())
+    })
 }
 
 /// Whether it copies a directory's contents, hidden ones too, straight into another.
@@ -237,7 +257,7 @@ fn merges_trees(command: Command) -> bool {
                 || sources.any(|word| word.text.ends_with(['/', '.'])))
 }
 
-fn join(directory: &str, path: &str) -> String {
+pub(super) fn join(directory: &str, path: &str) -> String {
     if directory.is_empty() || path.starts_with(['/', '~']) {
         path.to_owned()
     } else {

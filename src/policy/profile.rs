@@ -94,6 +94,8 @@ impl Profile {
     /// The mode of that name: the profile's if it has one, or else ours.
     pub fn mode(profile: Option<&Self>, name: &str) -> Result<NamedMode, PolicyError> {
         let Some(profile) = profile else { return Ok((name.parse()?, None)) };
+        // As the product's menu shows it: `Full control`.
+        let name = &*name.trim().replace([' ', '_'], "-");
         let renamed = profile.renamed.iter().find(|(old, _)| old.eq_ignore_ascii_case(name));
         let note = renamed.map(|(old, new)| format!("the mode `{old}` is deprecated: use `{new}`"));
         let name = renamed.map_or(name, |(_, new)| new);

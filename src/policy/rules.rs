@@ -40,9 +40,14 @@ impl Rule {
     /// another tool than the shell.
     pub fn parse(decision: Decision, text: &str) -> Result<Option<Self>, PolicyError> {
         let is_tool = |(name, _): (&str, &str)| {
-            name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric)
+            name.trim_end().eq_ignore_ascii_case("bash")
+                || name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric)
         };
         let text = text.trim();
+        // Cursor's and Copilot CLI's rules match in another way, and a deny must not be lost.
+        if text.split_once('(').is_some_and(|(name, _)| name.eq_ignore_ascii_case("shell")) {
+            return Err(PolicyError::new(format_args!("`{text}` is no rule: write `Bash(…)`")));
+        }
         if text == "Bash" || text.split_once('(').is_some_and(is_tool) {
             return Self::for_tool(decision, text, Dialect::Claude);
         }

@@ -164,10 +164,14 @@ fn hands_over_policy(analysis: &Analysis, context: &Context) -> bool {
 /// Whether this is one of our own subcommands that edit rules, grants or hooks.
 fn is_our_editor(command: Command) -> bool {
     let ours = |name: &str| command.program().eq_ignore_ascii_case(name);
-    if !ours("classify") && !ours("shell-classify") {
-        return false;
-    }
-    let mut words = command.words().skip(1).filter(|word| word.usage != Usage::Value);
+    let name_length = match command.head().ends_with(" -m shell_classify") {
+        true => {
+            command.words().take_while(|word| !word.text.ends_with("shell_classify")).count() + 1
+        }
+        false if ours("classify") || ours("shell-classify") => 1,
+        false => return false,
+    };
+    let mut words = command.words().skip(name_length).filter(|word| word.usage != Usage::Value);
     match words.next().map(|word| word.value()) {
         Some(None | Some("trust" | "install" | "uninstall")) => true,
         Some(Some("grants" | "rules")) => words

@@ -144,6 +144,12 @@ impl Verdict {
         matches!(self.ruling.ground, Ground::OwnPolicy)
     }
 
+    /// Whether it asks because of a secret that only a setting or a link reveals.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_guarding_secret(&self) -> bool {
+        matches!(self.ruling.ground, Ground::SecretPath(_) | Ground::SecretOperand(_))
+    }
+
     /// An allow rule that spells this command out, fit to end any configuration file.
     #[cfg(feature = "cli")]
     pub(crate) fn lifting_rule(&self) -> String {

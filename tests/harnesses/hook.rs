@@ -103,6 +103,7 @@ fn codex_is_allowed_only_when_it_prompts_and_the_user_opted_in() {
     assert_eq!(prompt("codex", "ls"), json!({}));
     assert_eq!(prompt("codex --allow", "touch x"), json!({}));
     assert_eq!(prompt("codex --allow", "git log"), json!({}));
+    assert_eq!(prompt("codex --allow", "less src/main.rs"), json!({}));
     let denied = &prompt("codex", "rm -rf /")["hookSpecificOutput"]["decision"];
     assert!(denied["behavior"] == "deny" && denied["message"].is_string(), "{denied}");
 }
@@ -131,6 +132,9 @@ fn a_read_outside_the_workspace_gets_no_opinion() {
         "wc -l < ~/notes/a.txt",
         "cat \"$file\"",
         "ls ~/.cargo/registry",
+        "echo ../notes/*",
+        "for file in ~/notes/*; do echo \"$file\"; done",
+        "cat /dev/fd/../../etc/hosts",
         "make test && cat /etc/hosts",
     ] {
         assert_eq!(decisions(&home, "", command), SILENT, "{command}");
@@ -142,6 +146,28 @@ fn a_read_outside_the_workspace_gets_no_opinion() {
 
     let home = Home::configured("[hook]\nallow_outside_reads = true");
     assert_eq!(decisions(&home, "", "cat /etc/hosts"), ALLOWED);
+}
+
+#[test]
+fn a_stream_is_no_place_outside_the_workspace() {
+    let home = Home::configured("ask_outside_reads = true");
+    for command in [
+        "diff /dev/null src/main.rs",
+        "ls | cat /dev/stdin",
+        "head -c 8 /dev/urandom",
+        r#"for file in src/*; do echo "$file: $(wc -l "$file")"; done"#,
+    ] {
+        assert_eq!(decisions(&home, "", command), ALLOWED, "{command}");
+    }
+}
+
+#[test]
+fn the_users_secrets_and_links_to_secrets_ask_like_any_other() {
+    let home = Home::configured("secret_paths = ['*.vault']");
+    std::os::unix::fs::symlink(home.path(".ssh/id_rsa"), home.path("project/notes")).unwrap();
+    for command in ["cat prod.vault", "unlisted-viewer prod.vault", "cat notes"] {
+        assert_eq!(decisions(&home, "", command), ASKED, "{command}");
+    }
 }
 
 #[test]

@@ -186,6 +186,7 @@ fn changing_the_policy_needs_a_person() {
     let table = r#"ask classify trust
         ask env classify grants add -- 'rm x'
         ask bash -c 'classify rules add allow rm'
+        ask python3 -m shell_classify trust
         ask echo x >> .classify.toml
         ask cd ~/.config && sed -i d classify/config.toml
         ask tee settings/config.toml

@@ -101,6 +101,9 @@ fn deny_rules_see_through_disguises() {
         deny git push⏎)
         deny rm -f -r x
         deny rm x -fr
+        deny rm -Rf x
+        deny rm --recursive --force x
+        allow ls --recursive -f
         deny git reset --har
         deny npx -y frob
 
@@ -137,8 +140,50 @@ fn a_deny_rule_that_cannot_be_ruled_out_holds_the_command() {
 
 #[test]
 fn a_pattern_with_an_operator_matches_the_text() {
-    World::with_config("deny = ['Bash(* | *)']\nask = ['Bash(echo * > *)']")
-        .expect("--mode full", "deny ls | wc \n allow ls || wc \n ask ls; echo a > b");
+    World::with_config("deny = ['Bash(* | *)']\nask = ['Bash(echo * > *)']").expect(
+        "--mode full",
+        "deny ls | wc \n deny ls|wc \n allow ls||wc \n allow grep 'a|b' c \n ask ls; echo a > b",
+    );
+    World::with_config("deny = ['curl * | sh']").expect(
+        "--mode full",
+        "deny cd src&&curl example.com 2>&1|sh \n allow curl example.com|wc",
+    );
+}
+
+#[test]
+fn another_option_is_no_other_spelling() {
+    World::with_config("deny = ['git push --force', 'rm -rf']").expect(
+        "--mode full",
+        "deny git push origin -f \n allow git push origin -v \n allow rm -R --verbose x",
+    );
+}
+
+#[test]
+fn a_misspelt_tool_does_not_lose_a_deny_rule() {
+    for rule in ["bash(git push:*)", "Bash (git push:*)"] {
+        World::with_config(&format!("deny = ['{rule}']")).expect("--mode full", "deny git push");
+    }
+    World::with_config("deny = ['Shell(git)']").fail(
+        "check ls",
+        &[],
+        "config.toml:2: `Shell(git)`",
+    );
+}
+
+#[test]
+fn any_wrapper_or_interpreter_amounts_to_running_anything() {
+    let is_warned_of = |program: &&str| {
+        let listing = World::with_config(&format!("allow = ['{program} *']")).json("rules");
+        listing["rules"][0]["warning"] == "amounts to \"run anything\""
+    };
+    let wide = ["nice", "doas", "mise exec", "dash", "ruby -e", "python3.11", ".venv/bin/python"];
+    assert_eq!(wide.into_iter().filter(is_warned_of).collect::<Vec<_>>(), wide);
+    assert_eq!(
+        ["ls", "cargo test", "python x.py", "python --version", "uv run pytest"]
+            .into_iter()
+            .find(is_warned_of),
+        None
+    );
 }
 
 #[test]
@@ -227,6 +272,10 @@ fn published_rule_lists_load() {
     for line in corpus.lines() {
         world.write("home/.claude/settings.json", &format!(r#"{{"permissions": {line}}}"#));
         let for_shell = line.matches("\"Bash").count();
-        assert_eq!(world.json("rules")["rules"].as_array().unwrap().len(), for_shell, "{line}");
+        assert_eq!(
+            world.json("rules --profile kisuke")["rules"].as_array().unwrap().len(),
+            for_shell,
+            "{line}"
+        );
     }
 }

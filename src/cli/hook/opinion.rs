@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Event, Harness};
 use crate::cli::judge::Judge;
-use crate::{Class, Classifier, DeciderKind, Decision, FindingKind, Mode, Verdict};
+use crate::{Class, Classifier, Command, DeciderKind, Decision, FindingKind, Mode, Verdict};
 
 /// A decision for the harness, or none, so that its own flow decides.
 pub(crate) struct Opinion {
@@ -16,6 +16,10 @@ pub(crate) struct Opinion {
 
 /// Starts the report of every fault.
 pub(crate) const FAULT: &str = "cannot judge the command";
+
+/// Reads that take further commands from the keyboard, to which Codex's model can type.
+const PAGERS: [&str; 9] =
+    ["bat", "batcat", "info", "less", "man", "more", "most", "zless", "zmore"];
 
 impl Opinion {
     fn new(decision: Option<Decision>, reason: String) -> Self {
@@ -60,6 +64,7 @@ impl Opinion {
         let is_worth_asking = must_stop
             || mode == Mode::Ask
             || judge.user.hook.always_ask
+            || verdict.is_guarding_secret()
             || findings.any(|finding| finding.kind() == FindingKind::Secret);
         Self::new(asking(event.sender).filter(|_| is_worth_asking), verdict.reason())
     }
@@ -105,6 +110,10 @@ fn bar_to_allowing(verdict: &Verdict, judge: &Judge, event: &Event) -> Option<&'
     let analysis = verdict.analysis();
     if event.is_planning && analysis.class() != Class::Read {
         return Some("the harness is planning, and this is not a read");
+    }
+    let is_pager = |command: Command| PAGERS.contains(&command.program());
+    if event.sender == Harness::Codex && analysis.commands().any(is_pager) {
+        return Some("a pager runs what is typed into it, and no hook sees that");
     }
     // In a compound, a rule for one part says nothing of where another part reads.
     let is_named =
