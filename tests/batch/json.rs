@@ -43,6 +43,24 @@ fn an_odd_first_row_does_not_decide_for_the_file() {
 }
 
 #[test]
+fn several_bad_rows_at_the_top_are_each_reported() {
+    for name in ["a.jsonl", "a.ndjson"] {
+        for top in ["{\"command\": \"id\"\nnonsense", "[1,\n2,"] {
+            let rows = read(name, format!("{top}\n{{\"command\": \"ls\"}}\n"));
+            assert_eq!(rows.iter().map(|row| &row[..2]).collect::<Vec<_>>(), ["1!", "2!", "3:"]);
+        }
+    }
+}
+
+#[test]
+fn pythons_numbers_are_named_as_the_cause() {
+    for number in ["NaN", "Infinity", "-Infinity"] {
+        let rows = read("a.jsonl", format!(r#"{{"command": "ls", "score": {number}}}"#));
+        assert_eq!(rows, ["1! not valid JSON: NaN or Infinity; write null"]);
+    }
+}
+
+#[test]
 fn documents_need_no_flags() {
     let documents = [
         "[\"ls -l\",\n \"pwd\"]",

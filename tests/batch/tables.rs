@@ -38,7 +38,8 @@ fn a_cell_may_span_lines() {
 
 #[test]
 fn a_bad_row_shifts_no_other() {
-    let table = "id,command\n1,\"ls\n2,pwd\n3,\"a\nb\"\n4,cut -d, x\n5\n6,\"a\"b\n7,\"open\n8,id\n";
+    let table =
+        "id,command\n1,\"ls\n2,pwd\n3,\"a\nb\"\n4,cut -d, x\n5\n6,\"a\"b\n7,\"open\n8,id\nTotal,\n";
     assert_eq!(
         read("a.csv", table),
         [
@@ -50,6 +51,7 @@ fn a_bad_row_shifts_no_other() {
             "8! text follows a closing quote; double the quotes inside a cell",
             "9! a quoted cell is not closed",
             "10: id",
+            "11! the cell in `command` is empty",
         ]
     );
 }

@@ -76,10 +76,21 @@ fn parse(text: &[u8]) -> serde_json::Result<IgnoredAny> {
     serde_json::from_slice(text)
 }
 
+fn first_value(head: &[u8]) -> Option<serde_json::Result<IgnoredAny>> {
+    serde_json::Deserializer::from_slice(head).into_iter().next()
+}
+
 /// Whether the first value is valid as far as it goes.
 fn starts_well(head: &[u8]) -> bool {
-    let first = serde_json::Deserializer::from_slice(head).into_iter::<IgnoredAny>().next();
-    first.is_some_and(|first| first.is_ok() || first.is_err_and(|error| error.is_eof()))
+    first_value(head).is_some_and(|first| first.map_or_else(|error| error.is_eof(), |_| true))
+}
+
+/// Whether the first value is whole, or may be so past the first block.
+fn first_value_ends(input: &Input) -> bool {
+    match input.head() {
+        (all, true) => first_value(all).is_some_and(|first| first.is_ok()),
+        (head, false) => starts_well(head),
+    }
 }
 
 /// The shell has `{ ls; }`, `[ -f x ]` and `"$tool" x` too.
@@ -104,6 +115,8 @@ pub(super) fn is_document(input: &Input, is_named_lines: bool) -> bool {
     match (first[0], second) {
         (b'[', None) => !(is_named_lines && is_argv(first)),
         (b'{', None) => !(is_named_lines && input.head().1),
+        // In a file of lines, a long first line that is left open is likelier a row cut short.
+        _ if is_named_lines && first.len() > 1 && !first_value_ends(input) => false,
         (b'[', Some(second)) => {
             !is_whole(first)
                 && (!is_whole(second) || lines.next().is_none_or(|third| !is_whole(third)))

@@ -94,6 +94,7 @@ impl Corpus {
         };
         let format = if is_parquet { Format::Parquet } else { chosen.unwrap_or_else(detected) };
         let name = source.plain_name();
+        let is_named_lines = name.ends_with(".jsonl") || name.ends_with(".ndjson");
         let (framer, content): (Box<dyn Framer>, _) = match format {
             Format::Nul => {
                 input.newline = 0;
@@ -107,7 +108,7 @@ impl Corpus {
             Format::Json if name.ends_with(".traj") && options.selector().is_none() => {
                 (Box::new(Document::default()), Content::Transcript)
             }
-            Format::Json if detect::is_document(&input, name.ends_with(".jsonl")) => {
+            Format::Json if detect::is_document(&input, is_named_lines) => {
                 (Box::new(Document::default()), json(true))
             }
             Format::Json | Format::Parquet => (Box::new(Lines), json(false)),

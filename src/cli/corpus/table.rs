@@ -203,6 +203,9 @@ impl Header {
                 "the header has {expected} cells but this row has {found}: {row:.60}"
             ));
         }
+        if cells[self.command].trim_ascii().is_empty() {
+            return sink.fail(&format!("the cell in `{}` is empty", self.names[self.command]));
+        }
         let others = self.names.iter().zip(&cells).enumerate();
         let fields: SmallVec<[Field; 8]> = others
             .filter(|(at, (name, cell))| {

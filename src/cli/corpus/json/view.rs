@@ -152,9 +152,14 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
 /// The parser's complaint, and how many lines into the record it arose.
 pub(crate) fn describe_error(record: &str, error: &serde_json::Error) -> (String, u64) {
     let text = error.to_string();
+    let line = record.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let at_fault = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
     let cause = match record.trim_start().as_bytes() {
         [b'`', b'`', ..] => "a Markdown fence",
         [b'/', b'/' | b'*', ..] | [b'#', ..] => "a comment",
+        _ if at_fault.starts_with("NaN") || at_fault.starts_with("Infinity") => {
+            "NaN or Infinity; write null"
+        }
         _ => text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause),
     };
     let lines = if error.is_eof() { 0 } else { error.line().saturating_sub(1) };
