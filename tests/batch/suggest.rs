@@ -81,6 +81,7 @@ fn no_rule_runs_anything_or_covers_a_danger() {
         "dd",
         "uv run --with",
         "npx -p",
+        "git fetch origin",
     ];
     let history: String = commands
         .iter()
@@ -106,6 +107,15 @@ fn a_command_too_risky_for_a_wildcard_is_spelt_out() {
 fn a_danger_in_the_history_rules_out_its_wildcard() {
     assert_eq!(rules("tee a\ntee b\n", ""), [("tee *".into(), 2)]);
     assert_eq!(rules("tee a\ntee b\ntee /dev/sda\n", ""), []);
+}
+
+#[test]
+fn a_reader_gets_no_wildcard_that_runs_a_program_or_shows_a_secret() {
+    let history = "rg a 2>&1\nrg b 2>&1\ncat a 2>&1\ncat b 2>&1\nls a 2>&1\nls b 2>&1\n";
+    assert_eq!(rules(history, ""), [("cat *".into(), 2), ("ls *".into(), 2)]);
+    assert_eq!(rules("git commit -m a\ngit commit -a\n", ""), [("git commit *".into(), 2)]);
+    let settings = Home::with("h", history).run("suggest --format claude-code h").json();
+    assert_eq!(settings["permissions"]["allow"], json!(["Bash(ls:*)"]));
 }
 
 #[test]

@@ -49,24 +49,36 @@ pub(super) fn may_be_open(words: &str, classifier: &Classifier, is_for_our_engin
             .iter()
             .any(|values| is_worse(with(&format!("{option}{values}"))))
     };
+    let plain = with("");
+    // As in `rg --pre` and `git fetch --upload-pack`.
+    let names_a_program = |option: &String| {
+        !has(&plain, FindingKind::Execute)
+            && has(&with(&format!("{option} x")), FindingKind::Execute)
+    };
+    // Our engine never lets a wildcard cover a secret, but a harness's does.
+    let shows_secrets = !is_for_our_engine
+        && plain.class() == Class::Read
+        && ["x .env", ".env"].iter().any(|ending| has(&with(ending), FindingKind::Secret));
+    let options = options(&head);
     ![words, &head].iter().any(|start| runs_anything(&format!("{start} *")))
         && first_head(&with("x")).is_some_and(|longer| longer == head)
         && !ENDINGS.into_iter().chain(paths).map(with).any(is_worse)
-        && !options(&head).iter().any(is_worse_with_option)
+        && !options.iter().any(|(option, needs_value)| {
+            is_worse_with_option(option) || *needs_value && names_a_program(option)
+        })
+        && !shows_secrets
 }
 
-/// Every option and subcommand that the catalog lists for `head`.
-fn options(head: &str) -> Vec<String> {
+fn has(analysis: &Analysis, kind: FindingKind) -> bool {
+    analysis.findings().any(|finding| finding.kind() == kind)
+}
+
+/// Every option and subcommand that the catalog lists for `head`, and whether it needs a value.
+fn options(head: &str) -> Vec<(String, bool)> {
     let catalog = Catalog::new(None);
-    let mut words = head.split(' ');
-    let Some(program) = words.next().and_then(|name| catalog.program(name)) else {
-        return Vec::new();
-    };
-    let entry = words.fold(program, |entry, name| catalog.subcommand(entry, name).unwrap_or(entry));
-    entry
+    let Some(entry) = catalog.nearest(head) else { return Vec::new() };
+    let options = entry
         .options()
-        .map(|(spelling, _)| spelling)
-        .chain(entry.subcommand_names())
-        .map(Into::into)
-        .collect()
+        .map(|(name, option)| (name.into(), option.values.count > 0 && option.optional == 0));
+    options.chain(entry.subcommand_names().map(|name| (name.into(), false))).collect()
 }
