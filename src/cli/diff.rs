@@ -6,12 +6,12 @@ use std::path::Path;
 use clap::{ArgGroup, Args, ValueEnum};
 use serde::Serialize;
 
-use super::Outcome;
 use super::batch::spool::Spool;
 use super::batch::text::{HEADING, counted, number, one_line, print_losses};
-use super::batch::{MAX_PENDING_OUTPUT, exit_status, is_closed_pipe, write_json_line};
+use super::batch::{MAX_PENDING_OUTPUT, exit_status, write_json_line};
 use super::corpus::{Consumer, Corpus, CorpusOptions, Reading, Row};
 use super::judge::{Judge, JudgeOptions};
+use super::{Outcome, is_closed_pipe};
 use crate::Decision::{self, Allow, Ask, Deny};
 use crate::{Class, DecidedBy, Policy, PolicyError};
 

@@ -8,7 +8,7 @@ use crate::config::{Choices, Configuration, Locations, Row};
 use crate::policy::{ConfigFile, ReviewerTable, Rule};
 use crate::{Analysis, Classifier, Context, Grants, Lifetime, Mode, Policy, PolicyError, Verdict};
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct JudgeOptions {
     /// plan, ask, strict (the default), reads, auto, guarded or full; with a profile, its own names
     #[arg(long, global = true)]
@@ -37,16 +37,13 @@ pub(crate) struct JudgeOptions {
 }
 
 /// What a harness says about a request. Flags beat it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default)]
 pub(crate) struct Situation {
     pub cwd: Option<PathBuf>,
     pub project: Option<PathBuf>,
     pub session: Option<String>,
-    pub planning: bool,
     /// The mode to use if the user chose none.
     pub default_mode: Option<Mode>,
-    /// Leave Claude Code's rules alone, unless a profile or the configuration asks for them.
-    pub skip_claude_rules: bool,
 }
 
 fn absolute(path: &Path) -> Result<PathBuf, PolicyError> {
@@ -76,7 +73,7 @@ impl JudgeOptions {
     }
 
     fn placeless_context(&self, situation: &Situation) -> Context {
-        let context = Context::new().with_planning(self.planning || situation.planning);
+        let context = Context::new().with_planning(self.planning);
         let session = self.session.as_ref().or(situation.session.as_ref());
         session.filter(|id| !id.is_empty()).into_iter().fold(context, Context::with_session)
     }
@@ -142,7 +139,6 @@ impl Judge {
             profile: options.profile.as_deref(),
             no_publish: options.no_publish,
             default_mode: situation.default_mode,
-            skip_claude_rules: situation.skip_claude_rules,
         };
         let Configuration {
             classifier,
@@ -160,7 +156,6 @@ impl Judge {
                 .with_further_workspaces(&std::mem::take(&mut policy.settings.workspaces)),
             policy,
             grants: locations.grants()?,
-
             mode_source,
             tightened_from,
             notes,

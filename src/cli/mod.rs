@@ -22,6 +22,7 @@ mod trust;
 
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
+use std::io;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
@@ -31,6 +32,18 @@ const FAILURE: u8 = 2;
 
 /// A subcommand's exit status, or an error to print before exiting with [`FAILURE`].
 type Outcome = Result<u8, Box<dyn Error>>;
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn quiet_on_closed_pipe(outcome: Outcome) -> Outcome {
+    match outcome {
+        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(0),
+        outcome => outcome,
+    }
+}
 
 /// Decides whether a shell command is safe to run, without running it.
 #[derive(Parser)]
@@ -84,19 +97,19 @@ impl Action {
     fn run(self, invoked: &OsStr) -> Outcome {
         match self {
             Self::Check(check) => check.run(),
-            Self::Batch(batch) => batch.run(),
-            Self::Suggest(suggest) => suggest.run(),
+            Self::Batch(batch) => quiet_on_closed_pipe(batch.run()),
+            Self::Suggest(suggest) => quiet_on_closed_pipe(suggest.run()),
             Self::Diff(diff) => diff.run(),
             Self::Catalog(catalog) => catalog.run(),
-            Self::Rules(rules) => rules.run(),
-            Self::Grants(grants) => grants.run(),
-            Self::Trust(trust) => trust.run(),
-            Self::Parse(parse) => parse.run(),
+            Self::Rules(rules) => quiet_on_closed_pipe(rules.run()),
+            Self::Grants(grants) => quiet_on_closed_pipe(grants.run()),
+            Self::Trust(trust) => quiet_on_closed_pipe(trust.run()),
+            Self::Parse(parse) => quiet_on_closed_pipe(parse.run()),
             Self::Hook(hook) => Ok(hook.run()),
             Self::Install(install) => install.run(invoked),
             Self::Uninstall(target) => target.uninstall(),
             Self::Doctor(doctor) => doctor.run(invoked),
-            Self::Serve(serve) => serve.run(),
+            Self::Serve(serve) => quiet_on_closed_pipe(serve.run()),
             Self::Completions(completions) => completions.run(),
             Self::Man(man) => man.run(),
             Self::Schema(schema) => schema.run(),

@@ -134,7 +134,7 @@ impl<'a> RuleFile<'a> {
         let old = old.unwrap_or_else(|| Source { path: self.path.clone(), text: String::new() });
         let allowed = loosening_rules(self.name, &old)?;
         let text = change(&old)?;
-        lock.write(&self.path, text.as_bytes())?;
+        lock.rewrite(&self.path, text.as_bytes())?;
         // The user's own edit keeps their trust, and lends none to what others wrote.
         let Some(project) = &self.project else { return Ok(()) };
         let only_restricted = self.name != PROJECT_FILE && allowed.is_empty();

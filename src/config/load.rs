@@ -16,8 +16,6 @@ pub(crate) struct Choices<'a> {
     pub no_publish: bool,
     /// For when nobody chose a mode.
     pub default_mode: Option<Mode>,
-    /// Unless a profile or the configuration asks for them.
-    pub skip_claude_rules: bool,
 }
 
 #[derive(Default)]
@@ -117,7 +115,7 @@ impl Configuration {
 
         let setting =
             [&own, &user].into_iter().flatten().find_map(|found| found.file.import_claude_rules);
-        if setting.unwrap_or(profile.is_some() || !choices.skip_claude_rules) {
+        if setting.unwrap_or(profile.is_some()) {
             let file = locations
                 .directory("CLAUDE_CONFIG_DIR", ".claude")
                 .map(|found| found.join("settings.json"));

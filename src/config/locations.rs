@@ -1,6 +1,6 @@
 //! Where the user's files are, and how they are read and written.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -75,9 +75,23 @@ pub(crate) struct Lock {
 }
 
 impl Lock {
-    /// Replaces a file in one step, so that readers need no lock. It keeps an existing file's
-    /// permissions and follows a link to it; a new file is private.
+    /// Replaces a file of ours with a private one.
     pub fn write(&self, file: &Path, text: &[u8]) -> Result<(), PolicyError> {
+        self.replace(file, text, None)
+    }
+
+    /// Replaces a file that others may share, keeping its permissions. A new one is private.
+    pub fn rewrite(&self, file: &Path, text: &[u8]) -> Result<(), PolicyError> {
+        self.replace(file, text, fs::metadata(file).ok().map(|old| old.permissions()))
+    }
+
+    /// It takes one step, so that readers need no lock, and follows a link to the file.
+    fn replace(
+        &self,
+        file: &Path,
+        text: &[u8],
+        permissions: Option<Permissions>,
+    ) -> Result<(), PolicyError> {
         let write = || {
             let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_path_buf());
             create_private_directory(file.parent().unwrap_or(&file))?;
@@ -86,8 +100,8 @@ impl Lock {
             let _ = fs::remove_file(&draft);
             let mut output = private_options().create_new(true).open(&draft)?;
             output.write_all(text)?;
-            if let Ok(old) = fs::metadata(&file) {
-                output.set_permissions(old.permissions())?;
+            if let Some(permissions) = permissions {
+                output.set_permissions(permissions)?;
             }
             output.sync_all()?;
             fs::rename(draft, file)

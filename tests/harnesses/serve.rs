@@ -36,7 +36,7 @@ fn a_reply_is_the_verdict_with_the_requests_id() {
 }
 
 #[test]
-fn a_request_sets_its_own_mode_and_place() {
+fn a_request_sets_its_own_options() {
     let home = Home::new();
     let (project, outside) = (home.path("project"), home.path("elsewhere"));
     converse(
@@ -51,6 +51,14 @@ fn a_request_sets_its_own_mode_and_place() {
             ),
             check(json!({"command": "touch a", "mode": "auto", "cwd": outside}), "allow"),
             check(json!({"command": "ls", "planning": true}), "deny"),
+            check(json!({"command": "ls", "planning": null}), "allow"),
+            check(
+                json!({"command": "touch ../elsewhere/a", "mode": "auto", "workspace": [project, outside]}),
+                "allow",
+            ),
+            check(json!({"command": "git push", "mode": "full", "no_publish": true}), "deny"),
+            check(json!({"command": "git push", "mode": "full", "profile": "fermata"}), "deny"),
+            check(json!({"command": "git push", "mode": "full"}), "allow"),
         ],
     );
 }

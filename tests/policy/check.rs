@@ -45,3 +45,13 @@ fn colour_is_for_terminals_that_want_it() {
     world.set("NO_COLOR", "1");
     assert!(!is_coloured(&world));
 }
+
+#[test]
+fn a_closed_pipe_ends_a_listing_quietly_and_keeps_a_verdicts_status() {
+    let world = World::new();
+    for (call, status) in [("rules", 0), ("grants list", 0), ("trust", 0), ("check make", 1)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = world.command(call, &[]).stdout(closed).output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(status), &[][..]), "{call}");
+    }
+}

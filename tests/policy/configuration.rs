@@ -130,5 +130,5 @@ fn files_saved_on_windows_load() {
         "home/.claude/settings.json",
         "\u{feff}{\"permissions\":\r\n{\"deny\": [\"Bash(wc)\"]}}\r\n",
     );
-    world.expect("", "deny ls \n deny wc \n deny git log \n allow pwd");
+    world.expect("--profile kin", "deny ls \n deny wc \n deny git log \n allow pwd");
 }

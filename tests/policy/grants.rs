@@ -157,3 +157,12 @@ fn the_store_is_private_and_keeps_what_concurrent_writers_add() {
     assert!(rows.as_array().unwrap().iter().all(|row| row["status"] == "valid"));
     world.expect("", "allow make target0 \n allow make target49 \n allow npm test");
 }
+
+#[test]
+fn a_store_that_others_could_read_is_made_private_again() {
+    let world = World::new();
+    world.write(STORE, "");
+    std::fs::set_permissions(world.path(STORE), PermissionsExt::from_mode(0o666)).unwrap();
+    world.grant("", "make");
+    assert_eq!(world.path(STORE).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

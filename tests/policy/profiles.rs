@@ -465,3 +465,24 @@ fn fermata_runs_through_a_claude_code_hook() {
     assert_eq!(hook_decision(&world, flags, &event(&world, "git push")), "deny");
     assert_eq!(hook_decision(&world, flags, &event(&world, "make")), "allow");
 }
+
+#[test]
+fn claude_codes_rules_apply_only_under_a_profile_or_the_setting() {
+    let settings = r#"{"permissions": {"allow": ["Bash(make)"], "deny": ["Bash(ls)"]}}"#;
+    for (config, flags, table) in [
+        ("", "", "ask make \n allow ls"),
+        ("", "--profile kin --mode strict", "allow make \n deny ls"),
+        ("import_claude_rules = true", "", "allow make \n deny ls"),
+        ("import_claude_rules = false", "--profile kin --mode strict", "ask make \n allow ls"),
+    ] {
+        let world = World::with_config(config);
+        world.write("home/.claude/settings.json", settings);
+        world.expect(flags, table);
+    }
+}
+
+#[test]
+fn a_mode_may_be_named_as_its_product_shows_it() {
+    let listing = World::new().succeed("rules --profile kisuke --mode", &["Full control"]);
+    assert!(listing.starts_with("mode: full"), "{listing}");
+}

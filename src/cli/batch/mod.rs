@@ -18,7 +18,7 @@ use clap::Args;
 
 use super::corpus::{BadRow, Consumer, Corpus, CorpusOptions, Row};
 use super::judge::{Judge, JudgeOptions};
-use super::{FAILURE, Outcome};
+use super::{FAILURE, Outcome, is_closed_pipe};
 use csv_rows::CsvRows;
 use gate::Condition;
 use json_rows::JsonRows;
@@ -137,10 +137,6 @@ impl Consumer for Scorer {
 }
 
 impl Batch {
-    pub fn run(self) -> Outcome {
-        quiet_on_closed_pipe(self.score())
-    }
-
     fn scorer(&self, judge: Judge) -> Scorer {
         let format = match (self.json, self.csv) {
             (true, _) => Some(RowFormat::Json(JsonRows { locations: self.locations })),
@@ -162,7 +158,7 @@ impl Batch {
         self.expected.is_some() || self.fail_on.iter().any(Condition::needs_labels)
     }
 
-    fn score(self) -> Outcome {
+    pub fn run(self) -> Outcome {
         let judge = Judge::load_for_corpus(&self.judge)?;
         judge.print_notes();
         let mut scorer = self.scorer(judge);
@@ -234,18 +230,6 @@ impl Output {
         written.or_else(
             |error| if self.must_go_on && is_closed_pipe(&error) { Ok(()) } else { Err(error) },
         )
-    }
-}
-
-pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::BrokenPipe
-}
-
-/// A reader that has seen enough, such as `head`, is no failure.
-pub(super) fn quiet_on_closed_pipe(outcome: Outcome) -> Outcome {
-    match outcome {
-        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(0),
-        outcome => outcome,
     }
 }
 

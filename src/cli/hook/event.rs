@@ -26,12 +26,8 @@ pub(crate) struct Event {
 impl Event {
     /// An ordinary call.
     pub fn new(sender: Harness, command: Vec<u8>) -> Self {
-        let situation = Situation {
-            default_mode: Some(crate::Mode::Reads),
-            // Claude Code applies them itself, and they are not meant for another harness.
-            skip_claude_rules: true,
-            ..Situation::default()
-        };
+        let situation =
+            Situation { default_mode: Some(crate::Mode::Reads), ..Situation::default() };
         Self {
             command,
             situation,

@@ -22,10 +22,8 @@ pub(super) struct Serve {
 
 impl Serve {
     pub(super) fn run(self) -> Outcome {
-        match serve(Server::start(self.options)?) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(0),
-        }
+        serve(Server::start(self.options)?)?;
+        Ok(0)
     }
 }
 

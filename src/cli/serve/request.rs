@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::cli::hook::Text;
+use crate::cli::judge::JudgeOptions;
 use crate::{Grant, Verdict};
+
+/// The session of requests that name none.
+const DEFAULT_SESSION: &str = "serve";
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -31,6 +35,13 @@ pub(super) enum Width {
     Suggestions,
 }
 
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a directory or a list of them")]
+enum Directories {
+    One(PathBuf),
+    Many(Vec<PathBuf>),
+}
+
 /// Unknown fields are ignored, so that a caller can pass its own records.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -40,11 +51,13 @@ pub(super) struct Request<'a> {
     pub op: Operation,
     pub command: Option<Text>,
     pub argv: Option<Vec<String>>,
-    pub cwd: Option<PathBuf>,
-    pub workspace: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    workspace: Option<Directories>,
     pub session: Option<String>,
-    pub mode: Option<String>,
-    pub planning: bool,
+    mode: Option<String>,
+    profile: Option<String>,
+    planning: Option<bool>,
+    no_publish: Option<bool>,
     pub cover: Width,
     pub lifetime: Option<String>,
     pub note: Option<String>,
@@ -68,6 +81,25 @@ impl<'a> Request<'a> {
             id: serde_json::from_slice(line).ok().and_then(|envelope: Envelope| envelope.id),
             body: Body::Error(error.to_string()),
         })
+    }
+
+    /// The server's options stand in for what the request leaves out. Its switches stay on.
+    pub fn options(&self, defaults: JudgeOptions) -> JudgeOptions {
+        let session = self.session.clone().filter(|id| !id.is_empty()).or(defaults.session);
+        JudgeOptions {
+            mode: self.mode.clone().or(defaults.mode),
+            profile: self.profile.clone().or(defaults.profile),
+            config: defaults.config,
+            cwd: self.cwd.clone().or(defaults.cwd),
+            workspace: match &self.workspace {
+                None => defaults.workspace,
+                Some(Directories::One(directory)) => vec![directory.clone()],
+                Some(Directories::Many(directories)) => directories.clone(),
+            },
+            session: session.or_else(|| Some(DEFAULT_SESSION.to_owned())),
+            planning: defaults.planning || self.planning == Some(true),
+            no_publish: defaults.no_publish || self.no_publish == Some(true),
+        }
     }
 }
 

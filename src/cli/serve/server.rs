@@ -9,15 +9,12 @@ use crate::cli::hook::catching;
 use crate::cli::judge::{Judge, JudgeOptions, Situation};
 use crate::{Grant, Grants, Lifetime, PolicyError, Verdict};
 
-/// The session of requests that name none.
-const DEFAULT_SESSION: &str = "serve";
-
 pub(super) struct Server {
     options: JudgeOptions,
     /// The grants made here. They are never stored.
     grants: Grants,
-    /// By situation and mode, each with the stored grants and those above.
-    judges: HashMap<(Situation, Option<String>), Judge>,
+    /// Each with the stored grants and those above.
+    judges: HashMap<JudgeOptions, Judge>,
 }
 
 impl Server {
@@ -107,28 +104,12 @@ impl Server {
         Ok((judge.weigh(analysis), judge))
     }
 
-    /// The server's options are defaults for what a request leaves out.
     fn judge_for(&mut self, request: &Request) -> Result<&Judge, PolicyError> {
-        let defaults = &self.options;
-        let session = request.session.as_deref().or(defaults.session.as_deref());
-        let situation = Situation {
-            cwd: request.cwd.clone().or_else(|| defaults.cwd.clone()),
-            project: request.workspace.clone(),
-            session: Some(session.unwrap_or(DEFAULT_SESSION).to_owned()),
-            planning: request.planning,
-            ..Situation::default()
-        };
-        let slot = match self.judges.entry((situation, request.mode.clone())) {
+        let slot = match self.judges.entry(request.options(self.options.clone())) {
             Entry::Occupied(loaded) => return Ok(loaded.into_mut()),
             Entry::Vacant(slot) => slot,
         };
-        let (situation, mode) = slot.key();
-        let mode = mode.clone().or_else(|| defaults.mode.clone());
-        let mut options = JudgeOptions { mode, cwd: None, session: None, ..defaults.clone() };
-        if situation.project.is_some() {
-            options.workspace.clear();
-        }
-        let mut judge = Judge::load(&options, situation)?;
+        let mut judge = Judge::load(slot.key(), &Situation::default())?;
         self.grants.iter().for_each(|grant| judge.grants.add(grant.clone()));
         Ok(slot.insert(judge))
     }

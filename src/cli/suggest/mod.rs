@@ -17,7 +17,7 @@ use super::Outcome;
 use super::batch::ranking::Ranking;
 use super::batch::spool::Spool;
 use super::batch::text::print_losses;
-use super::batch::{MAX_PENDING_OUTPUT, exit_status, quiet_on_closed_pipe};
+use super::batch::{MAX_PENDING_OUTPUT, exit_status};
 use super::corpus::{Consumer, Corpus, CorpusOptions, Row};
 use super::judge::{Judge, JudgeOptions};
 use crate::{Class, Decision};
@@ -103,10 +103,6 @@ impl Consumer for Survey<'_> {
 
 impl Suggest {
     pub fn run(self) -> Outcome {
-        quiet_on_closed_pipe(self.suggest())
-    }
-
-    fn suggest(self) -> Outcome {
         let judge = Judge::load_for_corpus(&self.judge)?;
         judge.print_notes();
         let (mut counts, mut needs, mut commands) =
