@@ -3,7 +3,7 @@
 use super::ast::{Command, Joint, List, Statement};
 use super::lexer::Token;
 use super::parser::{Parsed, Parser, Take};
-use super::reserved::{is_closer, may_be_reserved};
+use super::reserved::{is_closer, is_reserved, may_be_reserved};
 
 impl<'a> Parser<'a> {
     /// Parses from `position` to the end of the text, and leaves the statements on their stack.
@@ -105,11 +105,12 @@ impl<'a> Parser<'a> {
         if !self.at_keyword("!") && !self.at_keyword("time") {
             return self.statement();
         }
-        let mut negated = false;
+        let (start, mut negated, mut is_timed) = (self.token_start, false, false);
         loop {
             if self.eat_keyword("!") {
                 negated = !negated;
             } else if self.at_keyword("time") {
+                is_timed = true;
                 self.note_token_bashism();
                 self.advance();
                 let options = self.token_start;
@@ -119,6 +120,16 @@ impl<'a> Parser<'a> {
             } else {
                 break;
             }
+        }
+        // Bash looks for the end of a substitution as if a leading `time` were a program's name.
+        let opens_more = self.token == Token::Open
+            || (self.token == Token::Plain && is_reserved(self.token_text()));
+        if is_timed && self.in_substitution && opens_more {
+            self.doubt(
+                start,
+                self.position,
+                "`time` comes before a compound command in a substitution",
+            );
         }
         let statement = match self.token {
             Token::Semicolon | Token::Newline | Token::End => {
