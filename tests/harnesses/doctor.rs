@@ -31,6 +31,7 @@ fn problems_are_named() {
         (settings("/gone/classify hook claude-code").to_string(), "is not found"),
         (settings(&format!("{PROGRAM} hook claude-code --mode x")).to_string(), "cannot judge"),
         (switched_off.to_string(), "disableAllHooks"),
+        (switched_off.to_string().replace("Bash", "Edit|Write"), "does not name `Bash`"),
         ("{".to_owned(), "not JSON"),
     ] {
         let home = Home::new();

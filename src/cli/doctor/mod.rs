@@ -84,6 +84,7 @@ fn examine(harness: Harness, path: PathBuf, shared: bool, invoked: &OsStr) -> Ve
         }
         Some(executable) => sample::try_out(&executable, command),
     }));
+    checks.extend(found.iter().filter_map(|it| settings::for_other_tools(harness, it)).map(Err));
     checks.extend(obstacles(harness, &file, &found).into_iter().map(Err));
     checks
 }

@@ -19,6 +19,23 @@ pub(super) fn switched_off(file: &SettingsFile) -> Option<String> {
     Some(format!("`{name}` turns the hook off"))
 }
 
+/// A matcher that lists tools, and not the shell. Other regular expressions are taken on trust.
+pub(super) fn for_other_tools(harness: Harness, registration: &Registration) -> Option<String> {
+    let shell = match harness {
+        Harness::ClaudeCode | Harness::Codex => "Bash",
+        Harness::Gemini => "run_shell_command",
+        Harness::Copilot => "bash",
+        Harness::Kimi | Harness::Cursor | Harness::Opencode => return None,
+    };
+    let matcher = registration.matcher.as_deref()?;
+    let is_other = |name: &str| {
+        name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+            && !shell.contains(name)
+    };
+    let mut names = matcher.split('|').map(|name| name.trim_matches(['^', '$']));
+    names.all(is_other).then(|| format!("the matcher `{matcher}` does not name `{shell}`"))
+}
+
 /// Why Codex would skip each of these hooks. It records trust by file, event and position.
 pub(super) fn codex_distrust(file: &SettingsFile, found: &[Registration]) -> Vec<String> {
     let config = match codex_config() {
