@@ -159,8 +159,8 @@ impl<'a> Places<'a> {
 
     /// Passes a command unless it runs a script or tests from outside the workspace.
     pub fn check_script(self, command: Command) -> Result<(), Problem> {
-        let leaves = |word: &Word| word.text.starts_with(['/', '~']) || word.text.contains("../");
-        let mut named = command.words().skip(1).filter(|word| self.are_known() && leaves(word));
+        let mut named =
+            command.words().skip(1).filter(|word| self.are_known() && is_written_outside(word));
         named.try_for_each(|word| match word.usage {
             Usage::Head => self.check_word(command, word.text),
             Usage::Operand => command
@@ -186,17 +186,32 @@ impl<'a> Places<'a> {
 
     /// Passes a command unless it makes a link through which a write could leave the workspace.
     pub fn check_link(self, command: Command) -> Result<(), Problem> {
-        let links = |option: &str| {
-            matches!(option, "--link" | "--symbolic-link")
-                || (!option.starts_with("--") && option.contains(['l', 's']))
+        let has_option = |letters: &[char], names: &[&str]| {
+            let mut options = command.words().filter(|word| word.usage == Usage::Option);
+            options.any(|word| match word.text.strip_prefix("--") {
+                Some(name) => names.contains(&name),
+                None => word.text.contains(letters),
+            })
         };
-        let mut options = command.words().filter(|word| word.usage == Usage::Option);
+        let mut operands = command.words().filter(|word| word.usage == Usage::Operand);
         match command.program() {
             "ln" | "link" => {}
-            "cp" if options.any(|word| links(word.text)) => {}
+            "cp" if has_option(&['l', 's'], &["link", "symbolic-link"]) => {}
+            // These copy a link as a link.
+            "cp" if has_option(
+                &['a', 'd', 'P', 'r', 'R'],
+                &["archive", "no-dereference", "recursive"],
+            ) =>
+            {
+                let leads_out = |word: Word| {
+                    !is_written_outside(&word)
+                        && self.check_word(command, word.text) == Err(Problem::Outside)
+                };
+                return if operands.any(leads_out) { Err(Problem::Outside) } else { Ok(()) };
+            }
             _ => return Ok(()),
         }
-        command.words().filter(|word| word.usage == Usage::Operand).try_for_each(|word| {
+        operands.try_for_each(|word| {
             // A relative target is seen from the link's directory, not the command's.
             if word.text.split('/').any(|name| name == "..") {
                 return Err(Problem::Unknown);
@@ -263,4 +278,8 @@ pub(super) fn join(directory: &str, path: &str) -> String {
     } else {
         format!("{directory}/{path}")
     }
+}
+
+fn is_written_outside(word: &Word) -> bool {
+    word.text.starts_with(['/', '~']) || word.text.contains("../")
 }

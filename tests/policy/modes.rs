@@ -79,6 +79,8 @@ fn auto_keeps_to_the_workspace() {
         ask echo x > /proc/self/cwd/x
         ask ln -s ~/.bashrc x && echo y > x
         ask ln -s .git/config x
+        ask cp -a out copy && touch copy/x
+        allow cp -r ../elsewhere src/copy
         ask python ../elsewhere/x.py
         ask pytest ../elsewhere
         ask mv src ~
@@ -126,6 +128,8 @@ fn git_asks_outside_the_projects_own_repository() {
         ask cd vendor && git status
         ask git -C vendor/refs log
         ask git -C ../other status
+        ask cd ../other && git log --help
+        allow cd ../other && git --version
         ask cd "$X" && git status"#,
     );
     world.expect("--cwd vendor", "ask git status");

@@ -147,6 +147,10 @@ impl<'a> Walker<'a> {
         let is_recognised = call.problems.is_empty() || self.report_problems(&call);
         let mut meaning = forms::meaning(&call);
         let does = meaning.does;
+        if call.is_info && words.len() == 2 {
+            // `git --version` opens no repository, but `git log --help` starts the viewer that one names.
+            call.inherited -= Does::REPOSITORY;
+        }
         if call.is_info || !is_recognised {
             (meaning.does, meaning.prints) = (Does::empty(), crate::catalog::Prints::Unknown);
             meaning.operands.clear();
