@@ -3,13 +3,17 @@
 //! Such code is never a read, so this proves nothing and reports nothing as not understood. It
 //! finds a few calls with literal arguments, outside strings and comments.
 
+use std::borrow::Cow;
+
 use super::Effect;
 use super::cursor::{Cursor, is_name_byte};
 
-/// Reports the shell text that the code runs, the trees it deletes and the variables it prints.
+/// Reports the shell text that the code runs, the trees it deletes, the files it opens and the
+/// variables it prints.
 pub fn scan<'a>(code: &'a str, report: &mut dyn FnMut(Effect<'a>)) {
     let mut cursor = Cursor::new(code);
-    // `node -p` prints the value of its code.
+    // `node -p` prints the value of its code, and Perl and Ruby print without brackets.
+    ["print ", "puts ", "p "].iter().any(|word| cursor.eat(word));
     if let Some(effect) = environment(cursor) {
         report(effect);
     }
@@ -19,56 +23,120 @@ pub fn scan<'a>(code: &'a str, report: &mut dyn FnMut(Effect<'a>)) {
             None => return,
             Some(b'(') => {
                 cursor.advance();
-                let length = before.bytes().rev().take_while(|&byte| is_name_byte(byte)).count();
-                call(&before[before.len() - length..], cursor).into_iter().for_each(&mut *report);
+                let (rest, name) = split_last_name(before);
+                call(rest, name, cursor).into_iter().for_each(&mut *report);
             }
             Some(b'/') if !cursor.at("//") => _ = cursor.advance(),
             Some(b'#' | b'/') => _ = cursor.line(),
-            Some(quote) => skip_string(&mut cursor, quote),
+            Some(quote) => {
+                if before.ends_with("system ") {
+                    call("", "system", cursor).into_iter().for_each(&mut *report);
+                }
+                skip_string(&mut cursor, quote);
+            }
         }
     }
 }
 
-fn call<'a>(name: &str, arguments: Cursor<'a>) -> Option<Effect<'a>> {
+fn split_last_name(text: &str) -> (&str, &str) {
+    text.split_at(text.len() - text.bytes().rev().take_while(|&byte| is_name_byte(byte)).count())
+}
+
+/// `before` leads up to the function's name, and tells `subprocess.run` from any other `run`.
+fn call<'a>(before: &str, name: &str, arguments: Cursor<'a>) -> Option<Effect<'a>> {
+    let is_of = |receiver| before.ends_with(receiver);
+    let shell = || Some(Effect::Shell(Some(command(arguments)?)));
     match name {
-        "system" | "popen" | "execSync" | "shell_exec" => {
-            Some(Effect::Shell(Some(literal(arguments)?.0.into())))
-        }
-        "rmtree" | "rm_rf" | "rm_r" | "rmSync" => {
-            let (_, mut rest) = literal(arguments)?;
+        "system" | "popen" | "execSync" | "shell_exec" | "passthru" => shell(),
+        "execute" if is_of("os.") => shell(),
+        // What is left of `require('child_process').exec`.
+        "exec" if before == ")." || is_of("child_process.") => shell(),
+        "run" | "call" | "check_call" | "check_output" | "Popen" if is_of("subprocess.") => shell(),
+        "rmtree" | "rm_rf" | "rm_r" | "rm" | "rmSync" | "rmdirSync" | "removeSync" => {
+            let mut rest = home(arguments).or_else(|| Some(literal(arguments)?.1))?;
             rest.take_while(|byte| b", {".contains(&byte));
-            (name != "rmSync" || rest.at("recursive") || rest.at("force: true, recursive"))
-                .then_some(Effect::Destroy("deletes a whole directory tree"))
+            let is_recursive = matches!(name, "rmtree" | "rm_rf" | "rm_r")
+                || rest.at("recursive")
+                || rest.at("force: true, recursive");
+            is_recursive.then_some(Effect::Destroy("deletes a whole directory tree"))
         }
-        "print" | "pprint" | "log" => environment(arguments),
+        "open" | "readFileSync" | "file_get_contents" | "read" if name != "read" || is_of("File.") => {
+            let (path, mut rest) = literal(arguments)?;
+            rest.take_while(|byte| b", \"'".contains(&byte));
+            let is_written = name == "open" && matches!(rest.peek(), Some(b'w' | b'a' | b'x'));
+            (!is_written).then(|| Effect::Read(Some(path.into())))
+        }
+        "print" | "pprint" | "print_r" | "log" | "puts" => environment(arguments),
         _ => None,
     }
 }
 
+/// A command as shell text, from one string or a whole list of plain ones.
+fn command(mut cursor: Cursor<'_>) -> Option<Cow<'_, str>> {
+    if !cursor.eat("[") {
+        return Some(literal(cursor)?.0.into());
+    }
+    let mut words = Vec::new();
+    while !cursor.eat("]") {
+        let (word, rest) = literal(cursor).filter(|(word, _)| !word.contains('\''))?;
+        words.push(format!("'{word}'"));
+        cursor = rest;
+        cursor.take_while(|byte| b", \n".contains(&byte));
+    }
+    Some(words.join(" ").into())
+}
+
+/// The place after an argument that is the home directory.
+fn home(mut cursor: Cursor) -> Option<Cursor> {
+    const SPELLINGS: &[&str] = &[
+        "os.path.expanduser('~')",
+        "os.path.expanduser(\"~\")",
+        "Path.home()",
+        "os.homedir()",
+        "process.env.HOME",
+        "Dir.home",
+    ];
+    (SPELLINGS.iter().any(|home| cursor.eat(home)) && ends_argument(cursor)).then_some(cursor)
+}
+
 /// The environment, or one variable of it, as the whole of an expression.
 fn environment(mut cursor: Cursor) -> Option<Effect> {
-    cursor.eat("dict(");
-    if !["os.environ", "os.getenv", "process.env"].iter().any(|object| cursor.eat(object)) {
+    const OBJECTS: &[&str] =
+        &["os.environ", "os.getenv", "process.env", "getenv", "ENV", "%ENV", "$ENV"];
+    for wrapper in ["json.dumps(", "JSON.stringify(", "dict("] {
+        cursor.eat(wrapper);
+    }
+    if !OBJECTS.iter().any(|object| cursor.eat(object)) {
         return None;
     }
-    let mut name = None;
-    if [".get(", "(", "["].iter().any(|open| cursor.eat(open)) {
+    let name = if cursor.eat("()") {
+        None
+    } else if [".get(", "(", "["].iter().any(|open| cursor.eat(open)) {
         let (text, rest) = literal(cursor)?;
-        (name, cursor) = (Some(text), rest);
+        cursor = rest;
+        // Past a default value.
+        cursor.take_while(|byte| !b")]\n".contains(&byte));
         cursor.advance();
-    } else if cursor.eat(".") {
-        name = Some(cursor.name());
-    }
-    matches!(cursor.peek(), None | Some(b')')).then(|| Effect::Environment(name.map(Into::into)))
+        Some(text)
+    } else if cursor.eat(".") || cursor.eat("{") {
+        let name = cursor.name();
+        cursor.eat("}");
+        Some(name)
+    } else {
+        None
+    };
+    ends_argument(cursor).then(|| Effect::Environment(name.map(Into::into)))
+}
+
+fn ends_argument(cursor: Cursor) -> bool {
+    matches!(cursor.peek(), None | Some(b')' | b']' | b',' | b';' | b'\n'))
 }
 
 /// An argument that is one string without escapes, and the place after it.
 fn literal(mut cursor: Cursor<'_>) -> Option<(&str, Cursor<'_>)> {
     let quote = cursor.advance().filter(|byte| b"\"'".contains(byte))?;
     let text = cursor.take_while(|byte| ![quote, b'\\', b'\n', 0].contains(&byte));
-    let is_whole =
-        cursor.advance() == Some(quote) && matches!(cursor.peek(), Some(b')' | b']' | b','));
-    is_whole.then_some((text, cursor))
+    (cursor.advance() == Some(quote) && ends_argument(cursor)).then_some((text, cursor))
 }
 
 /// A stray quote, as in a regular expression, hides no more than the rest of its line.
@@ -108,6 +176,13 @@ mod tests {
                 ("print(os.environ['A']); print(os.getenv('B'))", "environment A, environment B"),
                 ("console.log(process.env.A); console.log(process.env.B != null)", "environment A"),
                 ("process.env", "environment ?"),
+                ("subprocess.run(['rm', '-rf', '/'])", "shell 'rm' '-rf' '/'"),
+                ("subprocess.run(['rm', path]); app.run('rm'); /a/.exec('rm')", ""),
+                ("require('child_process').exec('a'); system \"b\"", "shell a, shell b"),
+                ("shutil.rmtree(Path.home()); shutil.rmtree(Path.home() / 'a')", "destroy"),
+                ("open('.env').read(); open('out', 'w')", "read .env"),
+                ("print $ENV{A}; log(JSON.stringify(process.env))", "environment A, environment ?"),
+                ("print(os.getenv('A', '')); print(os.getenv('B') is None)", "environment A"),
                 ("print(\"os.system('a')\") # os.system('b')", ""),
                 ("s = \"\"\"\nos.system('a')\n\"\"\"; t = `\nsystem('é')`", ""),
                 ("s.split(/'/)\nsystem('a')", "shell a"),

@@ -42,8 +42,8 @@ struct Statement {
     table_lists: u64,
     /// Whether a string here would name a file for DuckDB to read.
     at_table: bool,
-    /// The depth of a `DELETE` that has met no `WHERE` yet.
-    unbounded_delete: Option<u32>,
+    /// The depth of a `DELETE` or `UPDATE` that has met no `WHERE` yet.
+    unbounded_change: Option<u32>,
 }
 
 struct Scanner<'a, 'e> {
@@ -99,8 +99,8 @@ impl<'a, 'e> Scanner<'a, 'e> {
     }
 
     fn finish(&mut self, token: Token<'a>) {
-        if std::mem::take(&mut self.statement).unbounded_delete.is_some() {
-            self.record(Effect::Destroy("deletes every row of a table"));
+        if std::mem::take(&mut self.statement).unbounded_change.is_some() {
+            self.record(Effect::Destroy("deletes or overwrites every row of a table"));
         }
         if let Token::Client(command) = token
             && let Some(effect) = client::effect(command)
@@ -121,9 +121,9 @@ impl<'a, 'e> Scanner<'a, 'e> {
                 }
             }
             b')' => {
-                if statement.unbounded_delete == Some(statement.depth) {
+                if statement.unbounded_change == Some(statement.depth) {
                     // No later `WHERE` belongs to it.
-                    statement.unbounded_delete = Some(u32::MAX);
+                    statement.unbounded_change = Some(u32::MAX);
                 }
                 statement.depth = statement.depth.saturating_sub(1);
                 statement.table_lists >>= 1;
@@ -223,7 +223,19 @@ impl<'a, 'e> Scanner<'a, 'e> {
         vocabulary::is_reporting_pragma(&name.to_ascii_lowercase(), has_argument)
     }
 
+    /// Whether the whole of the condition ahead is `true`, `1` or `1=1`.
+    fn always_holds(&self) -> bool {
+        match self.ahead() {
+            [Token::Word(left), Token::Symbol(b'='), Token::Word(right), end] => {
+                left == right && matches!(end, Token::End | Token::EndOfStatement)
+            }
+            [value, Token::End | Token::EndOfStatement, ..] => is_one_of(value, &["true", "1"]),
+            _ => false,
+        }
+    }
+
     fn clause(&mut self, word: &str) {
+        let is_bound = word == "where" && !self.always_holds();
         let statement = &mut self.statement;
         match word {
             "from" | "join" | "table" | "describe" | "summarize" | "show" | "pivot" | "unpivot" => {
@@ -235,15 +247,19 @@ impl<'a, 'e> Scanner<'a, 'e> {
             }
             "where" | "select" | "group" | "order" => {
                 statement.table_lists &= !1;
-                if word == "where" && statement.unbounded_delete == Some(statement.depth) {
-                    statement.unbounded_delete = None;
+                if is_bound && statement.unbounded_change == Some(statement.depth) {
+                    statement.unbounded_change = None;
                 }
             }
             "delete" => {
                 let is_statement = statement.verb == "delete" || statement.verb == "with";
-                if is_statement && statement.unbounded_delete.is_none() {
-                    statement.unbounded_delete = Some(statement.depth);
+                if is_statement && statement.unbounded_change.is_none() {
+                    statement.unbounded_change = Some(statement.depth);
                 }
+                self.record(Effect::Change);
+            }
+            "update" if statement.verb == word && statement.depth == 0 => {
+                statement.unbounded_change = Some(0);
                 self.record(Effect::Change);
             }
             "insert" | "update" | "merge" | "into" | "copy" => self.record(Effect::Change),

@@ -32,6 +32,11 @@ fn destruction() {
             ("truncate t", "destroy"),
             ("DELETE FROM t", "change, destroy"),
             ("DELETE FROM t WHERE id = 1", "change"),
+            ("DELETE FROM t WHERE 1=1", "change, destroy"),
+            ("delete from t where true;", "change, destroy"),
+            ("delete from t where 1=1 and id = 2", "change"),
+            ("update t set a = (select 1 where b)", "change, destroy"),
+            ("update t set a = 1 where id = 2", "change"),
             ("with d as (delete from t) select 1 where true", "change, destroy"),
             ("alter table t drop column c", "change, destroy"),
             ("drop index i", "change"),
@@ -69,7 +74,7 @@ fn files_and_programs() {
             ("select pg_terminate_backend(1)", "change"),
             ("pragma user_version = 2", "change"),
             ("pragma journal_mode(wal)", "change"),
-            ("explain analyze update t set a = 1", "change"),
+            ("explain analyze update t set a = 1", "change, destroy"),
         ],
     );
 }
