@@ -192,6 +192,8 @@ bitflags! {
         const FILLED = 1 << 16;
         /// A hole may be several lines, none of which starts with a dash.
         const LINES = 1 << 17;
+        /// Came from an unfiltered listing of containers, images, processes or keys.
+        const EVERYTHING = 1 << 18;
     }
 }
 

@@ -14,8 +14,11 @@ pub(super) struct Value<'a> {
 
 impl Marks {
     /// What a value passes on to everything made from it.
-    pub(super) const TAINTS: Self =
-        Self::SECRET.union(Self::DOWNLOAD).union(Self::VITAL).union(Self::TREE);
+    pub(super) const TAINTS: Self = Self::SECRET
+        .union(Self::DOWNLOAD)
+        .union(Self::VITAL)
+        .union(Self::TREE)
+        .union(Self::EVERYTHING);
     /// The value may be more than one word.
     pub(super) const MANY: Self = Self::SPLITS.union(Self::REPEATS);
     /// The value may be any number of words but one.

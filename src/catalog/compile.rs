@@ -218,12 +218,19 @@ impl<'a> Compiler<'a> {
     fn form(&mut self, form: &FormDefinition, options: &Names) -> Result<FormRecord, String> {
         use ConditionRecord as Condition;
         let mut conditions = Vec::new();
-        for (test, items) in [(Condition::WITH, &form.with), (Condition::WITHOUT, &form.without)] {
+        let option_tests = [
+            (Condition::WITH, form.with.as_slice()),
+            (Condition::WITHOUT, form.without.as_slice()),
+            (Condition::ONLY, form.only.as_slice()),
+        ];
+        for (test, items) in option_tests {
             for item in items {
                 let (names, patterns) = item.split_once(['=', '~']).unwrap_or((item, ""));
                 let some_use = item[names.len()..].starts_with('~').into();
                 let ids = names.split('|').map(|name| {
-                    let id = options.get(name).copied();
+                    let spelling =
+                        if name == "-<number>" { super::layout::NUMBER_OPTION } else { name };
+                    let id = options.get(spelling).copied();
                     id.ok_or_else(|| format!("a form names `{name}`, which is not an option here"))
                 });
                 let ids = ids.collect::<Result<Vec<_>, _>>()?;
@@ -248,12 +255,16 @@ impl<'a> Compiler<'a> {
             (Condition::ANY, &form.any),
             (Condition::ALL, &form.all),
             (Condition::FIRST, &form.first),
+            (Condition::SECOND, &form.second),
         ];
         for (test, patterns) in tests {
             if let Some(patterns) = patterns {
                 let patterns = self.patterns(patterns);
                 conditions.push(Condition { test, patterns, ..Condition::default() });
             }
+        }
+        if form.everything {
+            conditions.push(Condition { test: Condition::EVERYTHING, ..Condition::default() });
         }
         if conditions.is_empty() {
             return Err("a form needs a condition".into());

@@ -47,10 +47,13 @@ table!(Definition {
 table!(FormDefinition {
     with: Vec<String>,
     without: Vec<String>,
+    only: Option<String>,
     count: Option<String>,
     any: Option<String>,
     all: Option<String>,
     first: Option<String>,
+    second: Option<String>,
+    everything: bool,
     does: Option<String>,
     why: String,
     operands: Option<String>,

@@ -133,6 +133,9 @@ impl ConditionRecord {
     pub const ANY: u32 = 3;
     pub const ALL: u32 = 4;
     pub const FIRST: u32 = 5;
+    pub const SECOND: u32 = 6;
+    pub const ONLY: u32 = 7;
+    pub const EVERYTHING: u32 = 8;
 }
 
 /// One wildcard pattern, taken apart so that most words fail on a first comparison.

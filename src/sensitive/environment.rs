@@ -7,6 +7,8 @@ use super::path::{Anchor, with_names};
 pub enum Export {
     /// It changes only how output looks, or selects among a program's own behaviours.
     Harmless,
+    /// It points a build or a test at the project's own code, or at scratch space.
+    Routine,
     /// It is known to change what runs or what is written.
     Steers,
     /// Nothing is known about it.
@@ -17,6 +19,8 @@ pub enum Export {
 pub fn exported(name: &str, value: Option<&str>) -> Export {
     if is_harmless(name) || value.is_some_and(|value| is_harmless_value(name, value)) {
         Export::Harmless
+    } else if value.is_some_and(|value| is_routine_value(name, value)) {
+        Export::Routine
     } else if is_special_to_shell(name) || steers_programs(name) {
         Export::Steers
     } else {
@@ -118,6 +122,18 @@ fn is_harmless_value(name: &str, value: &str) -> bool {
     }
 }
 
+fn is_routine_value(name: &str, value: &str) -> bool {
+    let is_below = |path: &str| !path.starts_with(['/', '~']) && !path.contains("..");
+    match name {
+        "PYTHONPATH" | "MYPYPATH" | "NODE_PATH" => value.split(':').all(is_below),
+        "CARGO_TARGET_DIR" | "GOMODCACHE" | "GOTMPDIR" | "UV_CACHE_DIR" | "PIP_CACHE_DIR"
+        | "npm_config_cache" => is_temporary(value),
+        "DJANGO_SETTINGS_MODULE" => !value.contains("prod"),
+        "INSTA_UPDATE" | "UPDATE_EXPECT" | "UPDATE_SNAPSHOTS" | "PROPTEST_CASES" => true,
+        _ => false,
+    }
+}
+
 fn is_temporary(path: &str) -> bool {
     with_names(path, false, |anchor, names| {
         anchor == Anchor::Root && names.len() > 1 && names[0].text == "tmp"
@@ -209,8 +225,13 @@ mod tests {
         check(
             |assignment| judge(assignment) == Export::Steers,
             "PATH=. LD_PRELOAD=x PAGER=sh PAGER GIT_TRACE=/tmp/x NODE_OPTIONS=--require=x COLUMNS=a[1]
-             GOCACHE=/tmp/../etc LC_ALL=zh_CN.GBK LESSOPEN=x BASH_ENV=x PYTHONPATH=. GIT_DIR=x",
+             GOCACHE=/tmp/../etc LC_ALL=zh_CN.GBK LESSOPEN=x BASH_ENV=x PYTHONPATH=/a GIT_DIR=x",
             "FOO=1",
+        );
+        check(
+            |assignment| judge(assignment) == Export::Routine,
+            "PYTHONPATH=. PYTHONPATH=src:tests CARGO_TARGET_DIR=/tmp/target DJANGO_SETTINGS_MODULE=a.test",
+            "PYTHONPATH PYTHONPATH=src:../a PYTHONPATH=~/a CARGO_TARGET_DIR=/opt DJANGO_SETTINGS_MODULE=a.prod",
         );
     }
 

@@ -15,7 +15,7 @@ mod system_paths;
 
 pub use environment::{Export, exported, is_plain_variable};
 pub use secret_paths::is_secret_path;
-pub use secret_variables::is_secret_variable;
+pub use secret_variables::{is_secret_variable, names_secret_file};
 pub use system_paths::{change_hazard, is_system_program_directory, is_vital};
 
 /// Calls `judge` with the text in lower case, which is only copied if it has a capital.

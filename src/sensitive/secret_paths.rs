@@ -161,7 +161,11 @@ fn is_certificate(stem: &str, extension: &str) -> bool {
     let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
     matches!(extension, "pem" | "key") && matches!(last_word, "pub" | "public" | "pubkey")
         || extension == "pem"
-            && matches!(last_word, "cert" | "cacert" | "ca" | "chain" | "fullchain")
+            && matches!(
+                last_word,
+                "cert" | "cacert" | "ca" | "chain" | "fullchain" | "certificate" | "certificates"
+            )
+        || (extension == "pem" && stem == "ca-bundle")
 }
 
 fn is_ssh_key(name: &str) -> bool {
@@ -172,11 +176,13 @@ fn is_ssh_key(name: &str) -> bool {
 
 /// Whether a data file is named for what it holds, like `prod-secrets.yaml`.
 fn is_secret_stem(stem: &str, extension: &str) -> bool {
+    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
     if extension.is_empty() {
         // Without an extension these are more often directories of source code.
-        return matches!(stem, ".credentials" | ".password" | "api_key" | "apikey");
+        return matches!(stem, ".credentials" | ".password" | "api_key" | "apikey" | ".apikey")
+            || matches!(stem, "secret_key" | "ssh_key" | "github_token" | "access_token")
+            || (stem.starts_with('.') && matches!(last_word, "key" | "token" | "secret"));
     }
-    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
     matches!(last_word, "secret" | "secrets" | "credentials" | "creds" | "password" | "passwords")
         || matches!(
             stem,
@@ -184,7 +190,10 @@ fn is_secret_stem(stem: &str, extension: &str) -> bool {
         )
         || stem.starts_with("secrets.")
         || stem.ends_with(".tfvars")
-        || (extension == "json" && last_word == "key")
+        || (extension == "json" && (last_word == "key" || stem.contains("firebase-adminsdk")))
+        || (extension == "txt" && matches!(last_word, "key" | "token"))
+        || (extension == "csv" && last_word == "accesskeys")
+        || matches!(stem, "api_keys" | "api-keys" | ".vault_pass" | "vault_pass")
         || (extension == "json"
             && ["service-account", "service_account", "serviceaccount", "client_secret"]
                 .iter()
@@ -202,7 +211,8 @@ mod tests {
             |path| is_secret_path(path, false),
             ".env ./src/../.env api/.env.local .ENV prod.env .env.bak .env~ .dev.vars server.key
              tls/privkey.pem id_ed25519_work secrets.prod.yaml gcp-credentials.json secrets/db.txt
-             terraform.tfstate.backup .psql_history /etc/ssh/ssh_host_rsa_key",
+             terraform.tfstate.backup .psql_history /etc/ssh/ssh_host_rsa_key .github_token
+             access_token.txt app-firebase-adminsdk-1.json",
             ".env.example .env.sample.local example.env .venv .environment env.ts .env.d.ts id_rsa.pub
              credentials.go secrets.ts tokenizer.rs tokens.json internal/credentials/ pkg/secrets
              secrets/store.go cert.pem . .. - .en* ./~",

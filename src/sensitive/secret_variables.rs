@@ -6,8 +6,18 @@ use super::with_lowercase;
 pub fn is_secret_variable(name: &str) -> bool {
     let is_capitalised = !name.bytes().any(|byte| byte.is_ascii_lowercase());
     // A lone lower-case word is a script's own variable, as in `for key in …`.
-    (is_capitalised || name.contains('_'))
-        && with_lowercase(name, |name| is_secret(name, is_capitalised))
+    if !is_capitalised && !name.contains('_') {
+        return ["Token", "Secret", "Password", "piKey"].iter().any(|end| name.ends_with(end));
+    }
+    with_lowercase(name, |name| is_secret(name, is_capitalised))
+}
+
+/// Whether the variable's name says that its value is the path of a secret file.
+pub fn names_secret_file(name: &str) -> bool {
+    match name.strip_suffix("_FILE").or(name.strip_suffix("_PATH")) {
+        Some(content) => matches!(content, "ENV" | "DOTENV" | "KEY") || is_secret_variable(content),
+        None => matches!(name, "KUBECONFIG" | "PGPASSFILE" | "NETRC" | "HISTFILE"),
+    }
 }
 
 fn is_secret(name: &str, is_capitalised: bool) -> bool {
@@ -30,10 +40,16 @@ fn is_secret(name: &str, is_capitalised: bool) -> bool {
                 | "config"
         ),
         "key" => matches!(before, "api" | "secret" | "private" | "access"),
-        "pwd" | "pass" | "pat" | "auth" | "cookie" => is_capitalised && !before.is_empty(),
+        "pwd" | "pw" | "pass" | "pat" | "auth" | "cookie" | "salt" => {
+            is_capitalised && !before.is_empty()
+        }
         "dsn" | "creds" | "connectionstring" | "jwt" | "bearer" | "webhook" => true,
+        "mnemonic" | "authorization" => true,
+        "phrase" => matches!(before, "seed" | "recovery" | "pass"),
+        "header" | "config" if matches!(before, "auth" | "authorization") => true,
+        "json" | "data" | "b64" | "base64" if matches!(before, "account" | "kubeconfig") => true,
         "url" | "uri" => is_service_with_password(before) || name.contains("database"),
-        "string" => before == "connection",
+        "string" | "str" => matches!(before, "connection" | "conn"),
         "id" => name.ends_with("access_key_id"),
         // These say something about a secret without holding it.
         "file" | "path" | "dir" | "name" | "type" | "count" | "limit" | "length" | "ttl"
@@ -64,6 +80,8 @@ fn is_service_with_password(word: &str) -> bool {
             | "broker"
             | "smtp"
             | "jdbc"
+            | "prisma"
+            | "cloudinary"
             | "webhook"
             | "connection"
     )
@@ -98,9 +116,19 @@ mod tests {
             super::is_secret_variable,
             "GITHUB_TOKEN TOKEN AWS_SECRET_ACCESS_KEY OPENAI_API_KEY API_KEY_2 DATABASE_URL PGPASSWORD
              MYSQL_PWD SECRET_KEY_BASE SENTRY_DSN GH_PAT REDIS_URL api_key npm_config__authToken
-             API_KEY_PROD SSH_PRIVATE_KEY_B64 JWT SLACK_WEBHOOK",
+             API_KEY_PROD SSH_PRIVATE_KEY_B64 JWT SLACK_WEBHOOK DB_PW AUTH_HEADER
+             SEED_PHRASE CONN_STR apiKey githubToken",
             "PATH PWD OLDPWD HOME key token KEY PASS TOKENIZERS_PARALLELISM SSH_AUTH_SOCK MAX_TOKENS
              TOKEN_FILE CACHE_KEY sort_key BASE_URL GIT_AUTHOR_NAME KEYMAP SESSION_ID 1 _",
+        );
+    }
+
+    #[test]
+    fn files() {
+        crate::sensitive::check(
+            super::names_secret_file,
+            "KUBECONFIG AWS_SHARED_CREDENTIALS_FILE TOKEN_FILE SSH_KEY_PATH ENV_FILE",
+            "PATH FILE LOG_FILE NODE_PATH PUBLIC_KEY_FILE",
         );
     }
 }

@@ -114,7 +114,8 @@ impl<'a> Parser<'a> {
                 self.note_token_bashism();
                 self.advance();
                 let options = self.token_start;
-                if self.eat_keyword("-p") | self.eat_keyword("--") {
+                let is_portable = self.eat_keyword("-p");
+                if self.eat_keyword("--") || (is_portable && !self.at_ordinary_name()) {
                     self.note_zsh_hazard(options, self.previous_end);
                 }
             } else {
@@ -139,6 +140,19 @@ impl<'a> Parser<'a> {
             _ => self.statement()?,
         };
         Ok(Statement { negated, ..statement })
+    }
+
+    /// After `time`, zsh takes `-p` for a program that does not exist and the rest for its
+    /// arguments, which is harmless unless bash reads them by a grammar of their own.
+    fn at_ordinary_name(&mut self) -> bool {
+        const SPECIAL: [&str; 9] = [
+            "time", "function", "coproc", "declare", "typeset", "export", "local", "readonly",
+            "let",
+        ];
+        self.token == Token::Plain
+            && !self.at_compound()
+            && self.token_text().bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && !SPECIAL.contains(&self.token_text())
     }
 
     /// One command with its redirections.

@@ -113,8 +113,13 @@ fn compare(name: &str, shell: &str, commands: &[String], expect: Expect) -> usiz
         // Zsh empties a file, for `>file`, by running `cat`.
         let is_null_command =
             |argv: &[String]| shell == "zsh" && argv == ["cat"] && analysis.class() != Class::Read;
-        let is_listed =
-            |argv: &[String]| is_null_command(argv) || listed.iter().any(|it| describes(it, argv));
+        // For `time -p ls` it looks for a program called `-p`, which only a stub is.
+        let is_time_option = |argv: &[String]| shell == "zsh" && argv[0] == "-p";
+        let is_listed = |argv: &[String]| {
+            is_null_command(argv)
+                || is_time_option(argv)
+                || listed.iter().any(|it| describes(it, argv))
+        };
         if let Some(argv) = recorded.iter().find(|argv| !is_listed(argv)) {
             faults.push(format!("{text:?} started {argv:?}, not among {listed:?}"));
         }

@@ -69,6 +69,10 @@ impl<'a> Walker<'a> {
             }
             return self.delete_path(&value, directories);
         }
+        if value.marks.contains(Marks::TREE | Marks::VITAL) && place::is_anchored(value.text) {
+            let template = &"`{0}` changes every file that a search of a vital directory finds";
+            self.out.note(Note::new(FindingKind::Dangerous, value.span, template));
+        }
         let template =
             if setting.option.is_some() { &"`{0} {2}` writes {1}" } else { &"`{0}` writes {1}" };
         let note = Note::new(FindingKind::Write, value.span, template)

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wildmatch::WildMatch;
 
-use super::call::Call;
+use super::call::{Call, Given};
 use crate::analysis::records::WordMarks as Marks;
 use crate::analysis::value::Value;
 use crate::catalog::layout::{ConditionRecord, FormRecord, PatternRecord, Roles};
@@ -164,6 +164,20 @@ fn fit(call: &Call, condition: &ConditionRecord) -> Fit {
         ConditionRecord::ALL => {
             operands.map(|value| matches(value, call.entry, condition)).min().unwrap_or(Fit::No)
         }
+        ConditionRecord::ONLY => {
+            let is_named = |given: &Given| call.entry.names_option(condition, given.option);
+            let are_named = call.options.iter().all(is_named);
+            Fit::of(are_named && !call.may_hide_options, are_named)
+        }
+        ConditionRecord::EVERYTHING => {
+            Fit::of(operands.clone().any(|value| value.has(Marks::EVERYTHING)), false)
+        }
+        ConditionRecord::SECOND => match &call.operands[..] {
+            [first, ..] if first.value.has(Marks::UNCOUNTED) => Fit::Maybe,
+            [_, second, ..] if second.value.has(Marks::VANISHES) => Fit::Maybe,
+            [_, second, ..] => matches(&second.value, call.entry, condition),
+            _ => Fit::No,
+        },
         _ => call.operands.first().map_or(Fit::No, |first| match present(&first.value) {
             Fit::Yes => matches(&first.value, call.entry, condition),
             _ => Fit::Maybe,

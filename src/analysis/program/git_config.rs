@@ -9,14 +9,33 @@ use crate::analysis::walker::Walker;
 /// `key` is in lower case.
 fn is_harmless(key: &str, value: Option<&str>) -> bool {
     match key {
-        "core.quotepath" | "core.abbrev" | "diff.renames" | "diff.noprefix" | "diff.algorithm"
-        | "diff.context" | "log.decorate" | "log.date" | "user.name" | "user.email"
-        | "init.defaultbranch" => true,
+        "core.quotepath"
+        | "core.abbrev"
+        | "diff.renames"
+        | "diff.noprefix"
+        | "diff.algorithm"
+        | "diff.context"
+        | "log.decorate"
+        | "log.date"
+        | "user.name"
+        | "user.email"
+        | "init.defaultbranch"
+        | "diff.mnemonicprefix"
+        | "diff.renamelimit"
+        | "diff.colormoved"
+        | "core.whitespace"
+        | "grep.linenumber"
+        | "grep.patterntype"
+        | "column.ui"
+        | "status.showuntrackedfiles"
+        | "status.relativepaths"
+        | "merge.conflictstyle" => true,
         "core.pager" => matches!(value, Some("" | "cat")),
         "core.editor" => matches!(value, Some("true" | ":")),
         "core.fsmonitor" | "commit.gpgsign" | "tag.gpgsign" | "log.showsignature" => {
             value == Some("false")
         }
+        _ if key.starts_with("pager.") => matches!(value, Some("false" | "cat")),
         _ => key.starts_with("color.") || key.starts_with("advice."),
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::recorder::Note;
 use crate::analysis::records::{CommandMarks, FindingMarks, HOLE, Usage, WordMarks as Marks};
 use crate::analysis::value::{Value, names_secret};
 use crate::analysis::walker::{RECORD_COST, Walker};
-use crate::catalog::{Does, Entry, Parser};
+use crate::catalog::{Does, Entry, Parser, Style};
 use crate::sensitive;
 use crate::span::Span;
 
@@ -85,10 +85,12 @@ impl<'a> Walker<'a> {
             self.out
                 .note(Note::new(FindingKind::UnknownCommand, name.span, template).subject(program));
         }
-        // On macOS, `RM` finds `rm`.
-        let folded = || self.catalog.program(&program.to_ascii_lowercase());
+        // On macOS, `RM` finds `rm`. Package runners take `rimraf@5`.
+        let unversioned = program.split_once('@').map_or(program, |(name, _)| name);
+        let folded = || self.catalog.program(&unversioned.to_ascii_lowercase());
+        let entry = listed.or_else(folded).filter(|&entry| !self.is_namesake(entry, words));
         let before = self.moment();
-        let does = match listed.or_else(folded) {
+        let does = match entry {
             Some(entry) => self.call(entry, words, first),
             None => self.call_unlisted(words, first),
         };
@@ -104,6 +106,19 @@ impl<'a> Walker<'a> {
             self.out.note(note.subject(name.text).marked_if(is_routine, FindingMarks::ROUTINE));
         }
         does
+    }
+
+    /// Whether a script such as `./scripts/halt` would be dangerous by its borrowed name alone.
+    fn is_namesake(&self, entry: Entry<'a>, words: &[Value<'a>]) -> bool {
+        let Some((directory, _)) = words[0].text.rsplit_once('/') else { return false };
+        entry.record.does.intersects(Does::DANGEROUS | Does::CATASTROPHIC)
+            && entry.style() == Style::None
+            && !directory.contains([HOLE, '~'])
+            && !directory.contains("..")
+            && !words.iter().any(|word| word.text.starts_with('/'))
+            && !self.at_any_place(self.directories, directory, |path| {
+                path.starts_with('/') && path.contains("bin")
+            })
     }
 
     fn call_unlisted(&mut self, words: &'a [Value<'a>], first: usize) -> Does {

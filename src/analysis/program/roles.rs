@@ -147,7 +147,7 @@ impl<'a> Walker<'a> {
                 }
             }
             if !given.command.is_empty() && call.entry.parser() != Parser::Find {
-                self.run_option_command(call, given.command, moved);
+                self.run_option_command(call, given, moved);
             }
         }
         setting.option = None;
@@ -314,7 +314,8 @@ impl<'a> Walker<'a> {
             self.read_path(&Value { text, ..path }.with(Marks::GLOB), setting.directories);
         }
         let address = url.text.split(['?', '#']).next().unwrap_or_default();
-        if address.ends_with(".sh") || address.ends_with(".py") {
+        let is_saved = setting.does.contains(Does::WRITE);
+        if is_saved || address.ends_with(".sh") || address.ends_with(".py") {
             self.downloads.insert(place::file_name(address));
         }
     }

@@ -140,9 +140,13 @@ impl<'a> Walker<'a> {
     pub(super) fn run_option_command(
         &mut self,
         call: &Call<'a>,
-        command: &'a [Value<'a>],
+        given: &Given<'a>,
         directories: Directories,
     ) {
+        let command = given.command;
+        if given.option.values.get(0) == Role::RemoteCommand {
+            return self.run_elsewhere(&command[..1]);
+        }
         let mut words = Vec::from_iter_in(command.iter().copied(), self.arena);
         if call.entry.parser() == Parser::Fd {
             let span = command[command.len() - 1].span;

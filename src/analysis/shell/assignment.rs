@@ -88,6 +88,11 @@ impl<'a> Walker<'a> {
     ) {
         match sensitive::exported(name, value) {
             Export::Harmless => {}
+            Export::Routine => {
+                let template = &"setting `{1}` changes how the project's code is found or built";
+                let note = Note::new(FindingKind::Execute, span, template).subject(name);
+                self.out.note(note.marked(FindingMarks::AROUND | FindingMarks::ROUTINE));
+            }
             Export::Steers => self.report_steering(name, span),
             Export::Unlisted => {
                 let template = &"what `{1}` in the environment does is not known";

@@ -37,6 +37,7 @@ impl<'a> Walker<'a> {
                 Note::new(FindingKind::Secret, span, &"`${1}` looks like a secret").subject(name),
             );
         }
+        value.marks |= Marks::SECRET.when(is_inherited && sensitive::names_secret_file(name));
         if name == "PWD" {
             value.marks = self.allow_for_moves(value.marks);
         }

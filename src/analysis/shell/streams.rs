@@ -3,8 +3,26 @@
 use crate::analysis::records::{Usage, WordMarks as Marks};
 use crate::analysis::value::Value;
 use crate::analysis::walker::{RECORD_COST, Stretch, Walker};
-use crate::analysis::{Access, FindingKind, place};
+use crate::analysis::{Access, Command, FindingKind, place};
 use crate::span::Span;
+
+/// Whether the command prints every container, image, process or key, with no filter.
+fn lists_everything(command: Command) -> bool {
+    let has = |wanted: &[&str]| command.words().any(|word| wanted.contains(&word.text));
+    let starts = |wanted: &str| command.words().any(|word| word.text.starts_with(wanted));
+    match command.program() {
+        "docker" | "podman" | "nerdctl" => {
+            let is_plain = |text| matches!(text, "-a" | "-q" | "-aq" | "-qa" | "--all" | "--quiet");
+            has(&["ps", "images", "ls"])
+                && !has(&["compose"])
+                && command.words().all(|word| word.usage == Usage::Head || is_plain(word.text))
+        }
+        "ps" => ["-e", "-A", "-ax", "ax"].into_iter().any(starts),
+        "pgrep" => has(&[".", ".*"]),
+        "redis-cli" => has(&["*"]) || (has(&["--scan"]) && !starts("--pattern")),
+        _ => false,
+    }
+}
 
 impl<'a> Walker<'a> {
     pub(super) fn has_network_finding(&mut self, stretch: Stretch) -> bool {
@@ -24,6 +42,8 @@ impl<'a> Walker<'a> {
         for id in stretch.commands.start..stretch.commands.end {
             let command = self.out.analysis.command(id);
             taints |= Marks::TREE.when(matches!(command.program(), "find" | "fd" | "fdfind"));
+            taints |= Marks::EVERYTHING
+                .when(stretch.commands.range().len() == 1 && lists_everything(command));
             let is_grep = command.program().ends_with("grep");
             let mut is_excluded = false;
             for word in command.words() {
@@ -70,6 +90,19 @@ impl<'a> Walker<'a> {
     pub(in crate::analysis) fn is_input_downloaded(&mut self) -> bool {
         self.input.upstream.is_some_and(|stretch| self.has_network_finding(stretch))
             || self.input.text.iter().any(|value| value.has(Marks::DOWNLOAD))
+            || (!self.downloads.is_empty() && self.is_input_a_downloaded_file())
+    }
+
+    /// As in `sh <install.sh` and `cat install.sh | sh`, where it is the path named last.
+    #[cold]
+    fn is_input_a_downloaded_file(&self) -> bool {
+        let analysis = &self.out.analysis;
+        self.input.upstream.zip(analysis.paths.last()).is_some_and(|(upstream, path)| {
+            let is_upstream = path.command.is_some_and(|id| id >= upstream.commands.start);
+            path.shown
+                && (is_upstream || path.command == self.out.command)
+                && self.downloads.contains(place::file_name(analysis.resolve(path.text)))
+        })
     }
 
     /// If the current command used the network since `start`, the files it wrote are downloads.
