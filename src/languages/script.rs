@@ -60,7 +60,9 @@ fn call<'a>(before: &str, name: &str, arguments: Cursor<'a>) -> Option<Effect<'a
                 || rest.at("force: true, recursive");
             is_recursive.then_some(Effect::Destroy("deletes a whole directory tree"))
         }
-        "open" | "readFileSync" | "file_get_contents" | "read" if name != "read" || is_of("File.") => {
+        "open" | "readFileSync" | "file_get_contents" | "read"
+            if name != "read" || is_of("File.") =>
+        {
             let (path, mut rest) = literal(arguments)?;
             rest.take_while(|byte| b", \"'".contains(&byte));
             let is_written = name == "open" && matches!(rest.peek(), Some(b'w' | b'a' | b'x'));

@@ -69,7 +69,14 @@ impl<'a> Walker<'a> {
             }
             return self.delete_path(&value, directories);
         }
-        if value.marks.contains(Marks::TREE | Marks::VITAL) && place::is_anchored(value.text) {
+        if role == Role::Into {
+            if value.is("/dev/null") && call.entry.record.operands.get(0) == Role::Delete {
+                let template = &"`{0}` replaces the null device with what it moves";
+                self.out.note(Note::new(FindingKind::Dangerous, value.span, template));
+            }
+        } else if value.marks.contains(Marks::TREE | Marks::VITAL)
+            && value.text.starts_with(['/', '~'])
+        {
             let template = &"`{0}` changes every file that a search of a vital directory finds";
             self.out.note(Note::new(FindingKind::Dangerous, value.span, template));
         }

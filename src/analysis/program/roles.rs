@@ -265,6 +265,8 @@ impl<'a> Walker<'a> {
                 setting.directories = self.descend(setting.directories, &value);
                 self.out.update_command(|command| command.directories = setting.directories);
             }
+            // `rg --files` shows names and no content.
+            Role::Filter if call.given("--files").is_some() => {}
             Role::Filter => self.filter(&value),
             Role::Revision => self.revision(&value, setting.directories),
             Role::Url => self.url(&value, setting),
