@@ -21,6 +21,8 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("bun pnpm codex terraform", FILES, "/home/user/.bun*|/home/user/.local*|/home/user/.codex*|/home/user/.terraform.d*"),
     ("pidof", &[Connect, Write], "/dev/log|/dev/console"),
     ("pmap pv", &[Configure], "shmctl(*IPC_RMID*|msgctl(*IPC_RMID*"),
+    // An empty request, by which it asks whether the kernel knows the message.
+    ("ip", &[Configure], "*nlmsg_len=32, nlmsg_type=RTM_NEWLINK*ifi_index=0,*"),
     // Look-ups whose subject the command's text cannot choose.
     ("*", &[Connect], "/var/run/nscd/socket"),
     ("netstat lsof npm npx terraform", &[Connect], "port 53"),
@@ -40,6 +42,7 @@ const EXCEPTIONS: &[(&str, &[Act], &str)] = &[
     ("cargo", &[Start], "rustc|getconf|lsb_release"),
     ("go golangci-lint", &[Start], "go|gcc|cc1|as|collect2|ld"),
     ("llvm-size", &[Start], "llvm-symbolizer"),
+    ("pg_config python3-config", &[Start], "ls|tail|dirname|readlink|sed|which"),
     ("apt apt-cache dpkg", &[Start], "dpkg|dpkg-query"),
     ("lsb_release cargo", &[Start], "getopt|cat|cut|tr"),
     ("man git", &[Start], "man|whatis|apropos|col|groff|grotty|locale|nroff|preconv|tbl|troff"),

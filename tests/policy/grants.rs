@@ -70,10 +70,13 @@ fn a_head_grant_covers_no_more_than_was_approved() {
     for command in ["git diff", "rm a.o", "git commit -m x", "npm test", "./a/run.sh"] {
         world.grant("", command);
     }
+    world.grant("", "git config user.name Example");
     world.expect(
         "--mode ask",
         r#"allow git diff --stat 2>/dev/null && rm b.o
         allow git commit -m "$(cat <<'EOF'⏎Fix⏎EOF⏎)"
+        allow git config user.email a@example.com
+        ask git config core.fsmonitor ./x
         ask git diff --output=x
         ask git diff > x
         ask git -C .. diff
