@@ -176,7 +176,7 @@ impl<'a> Walker<'a> {
         self.out.marks = marks;
         if kind != SubstitutionKind::Command {
             self.has_side_output |= kind == SubstitutionKind::ProcessInput;
-            let download = Marks::DOWNLOAD.when(self.has_network_finding(self.since(start)));
+            let download = Marks::DOWNLOAD.when(self.has_download(self.since(start)));
             return Value {
                 text: "/dev/fd/\0",
                 ..Value::hole(Marks::PIPE | Marks::NUMBER | download)

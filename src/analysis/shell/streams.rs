@@ -1,6 +1,6 @@
 //! What flows from one command to another: names of secrets, and downloads.
 
-use crate::analysis::records::{Usage, WordMarks as Marks};
+use crate::analysis::records::{FindingMarks, Usage, WordMarks as Marks};
 use crate::analysis::value::Value;
 use crate::analysis::walker::{RECORD_COST, Stretch, Walker};
 use crate::analysis::{Access, Command, FindingKind, place};
@@ -25,16 +25,20 @@ fn lists_everything(command: Command) -> bool {
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn has_network_finding(&mut self, stretch: Stretch) -> bool {
+    /// Whether what these commands print or write may come from a host. A build tool that fetches
+    /// dependencies on the way, such as `go list`, still prints words of its own.
+    pub(super) fn has_download(&mut self, stretch: Stretch) -> bool {
         self.spend(stretch.findings.range().len(), Span::default())
-            && self.out.analysis.findings[stretch.findings.range()]
-                .iter()
-                .any(|finding| matches!(finding.kind, FindingKind::Network | FindingKind::Publish))
+            && self.out.analysis.findings[stretch.findings.range()].iter().any(|finding| {
+                matches!(finding.kind, FindingKind::Network | FindingKind::Publish)
+                    && (finding.marks.contains(FindingMarks::VIEW)
+                        || !finding.marks.contains(FindingMarks::ROUTINE))
+            })
     }
 
     /// The taints of what these commands print. A command that names a file may print that name.
     pub(super) fn taints_of(&mut self, stretch: Stretch, span: Span) -> Marks {
-        let mut taints = Marks::DOWNLOAD.when(self.has_network_finding(stretch));
+        let mut taints = Marks::DOWNLOAD.when(self.has_download(stretch));
         let mut cost = 0;
         if !self.spend(0, span) {
             return taints;
@@ -88,7 +92,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(in crate::analysis) fn is_input_downloaded(&mut self) -> bool {
-        self.input.upstream.is_some_and(|stretch| self.has_network_finding(stretch))
+        self.input.upstream.is_some_and(|stretch| self.has_download(stretch))
             || self.input.text.iter().any(|value| value.has(Marks::DOWNLOAD))
             || (!self.downloads.is_empty() && self.is_input_a_downloaded_file())
     }
@@ -107,9 +111,7 @@ impl<'a> Walker<'a> {
 
     /// If the current command used the network since `start`, the files it wrote are downloads.
     pub(in crate::analysis) fn remember_downloads(&mut self, start: Stretch, first_path: usize) {
-        if self.out.analysis.paths.len() == first_path
-            || !self.has_network_finding(self.since(start))
-        {
+        if self.out.analysis.paths.len() == first_path || !self.has_download(self.since(start)) {
             return;
         }
         let analysis = &self.out.analysis;
