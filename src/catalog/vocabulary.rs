@@ -94,6 +94,7 @@ bitflags! {
         const REMOTE = 1 << 13;
         const REPOSITORY = 1 << 14;
         const HOSTS = 1 << 15;
+        const UNDASHED = 1 << 16;
     }
 }
 

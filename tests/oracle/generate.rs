@@ -131,6 +131,11 @@ impl<'a> Generator<'a> {
             if !option.is_optional {
                 // If it takes no value, the next word is an option or an operand.
                 calls.extend(harmful.and_then(|word| self.first_read(&ending_in(word))));
+                // Some parsers split at `=` first, and then look at the value as at any word.
+                if option.spelling.starts_with("--") && leading.is_empty() {
+                    let attached = harmful.map(|word| format!("{}={word}", option.spelling));
+                    calls.extend(attached.and_then(|word| self.first_read(&word)));
+                }
                 if self.entry.operands.contains(&Role::Read) {
                     calls.push(self.call(&ending_in(&operands.replace("in.txt", SECRET)), ""));
                 }

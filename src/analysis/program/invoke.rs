@@ -199,6 +199,9 @@ impl<'a> Walker<'a> {
                 Problem::UnlistedSubcommand => {
                     (FindingKind::UnknownCommand, &"`{0}` is not in the catalog")
                 }
+                Problem::MayBeOption if !word.has(Marks::GLOB) && word.known().is_some() => {
+                    (FindingKind::UnknownOption, &"`{0}` may take `{1}` for an option")
+                }
                 Problem::MayBeOption => (
                     FindingKind::UnknownOption,
                     &"`{1}` is not known until run time, and could change the options of `{0}`",

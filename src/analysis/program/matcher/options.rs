@@ -151,11 +151,15 @@ impl<'a> Matcher<'a, '_> {
             if role.takes_rest() {
                 return self.take_command(option, written, attached);
             }
+            let is_attached = attached.is_some();
             let value = match attached.take() {
                 None if option.optional == 0 => self.separate_value(role),
                 attached => attached,
             };
             let Some(value) = value else { break };
+            if self.call.inherited.contains(Does::UNDASHED) {
+                self.check_undashed(value, is_attached && !written.text.starts_with("--"));
+            }
             let value = Some((role, value.at(written.span.to(value.span))));
             self.call.give(Given { option, written, value, command: &[] });
         }
@@ -165,6 +169,21 @@ impl<'a> Matcher<'a, '_> {
         // The words after `env -S text` follow those in the text.
         if self.call.entry.parser() == Parser::Env && self.call.given("-S").is_some() {
             self.has_ended_options = true;
+        }
+    }
+
+    /// npm splits `-m=--cache=x` at the first `=` and goes on as with two words. It takes
+    /// `-mcache` for more letters or for a long name.
+    #[cold]
+    fn check_undashed(&mut self, value: Value<'a>, follows_letter: bool) {
+        let has_equals = follows_letter && value.prefix().starts_with('=');
+        let meant = if has_equals { value.tail(1) } else { value };
+        let is_number = |text: &str| text.parse::<i32>().is_ok();
+        if meant.known().is_some_and(|text| text == "-" || is_number(text)) {
+            return;
+        }
+        if meant.may_start_with_dash() || (follows_letter && !has_equals) {
+            self.call.doubt(value);
         }
     }
 
