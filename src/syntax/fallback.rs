@@ -176,10 +176,13 @@ impl Parser<'_> {
         self.lookahead = 16 * WINDOW_BYTES;
         Lowering { parser: self, text, offset }.lower(tree.root_node());
         // Keep what the fast parser completed and tree-sitter lost or never saw.
-        let found = &self.statements[settled..];
+        let mut found: Vec<_> = self.statements[settled..].iter().map(|found| found.span).collect();
+        // A broken word holds the commands that were found in it.
+        found.sort_by_key(|span| span.start);
+        found.dedup_by(|inner, outer| inner.end <= outer.end);
         fragments.retain(|fragment| {
-            let next = found.partition_point(|found| found.span.end <= fragment.span.start);
-            found.get(next).is_none_or(|found| found.span.start >= fragment.span.end)
+            let next = found.partition_point(|found| found.end <= fragment.span.start);
+            found.get(next).is_none_or(|found| found.start >= fragment.span.end)
         });
         self.statements.extend_from_slice(&fragments);
         self.statements[settled..].sort_by_key(|statement| statement.span.start);

@@ -123,14 +123,13 @@ impl<'a> Parser<'a> {
             }
         }
         // Bash looks for the end of a substitution as if a leading `time` were a program's name.
-        let opens_more = self.token == Token::Open
-            || (self.token == Token::Plain && is_reserved(self.token_text()));
-        if is_timed && self.in_substitution && opens_more {
-            self.doubt(
-                start,
-                self.position,
-                "`time` comes before a compound command in a substitution",
-            );
+        let is_simple = match self.token {
+            Token::Plain => !is_reserved(self.token_text()),
+            Token::Word | Token::Descriptor | Token::Redirect => true,
+            _ => false,
+        };
+        if is_timed && self.in_substitution && !is_simple {
+            self.doubt(start, self.position, "`time` in a substitution has no simple command");
         }
         let statement = match self.token {
             Token::Semicolon | Token::Newline | Token::End => {

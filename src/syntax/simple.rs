@@ -41,10 +41,15 @@ impl<'a> Parser<'a> {
         let mut redirects = Vec::new_in(self.arena);
         loop {
             match self.token {
-                Token::Word if self.words.len() == mark => match self.assignment()? {
-                    Some(assignment) => assignments.push(assignment),
-                    None => self.command_name()?,
-                },
+                Token::Word if self.words.len() == mark => {
+                    if !redirects.is_empty() {
+                        self.check_late_subscript();
+                    }
+                    match self.assignment()? {
+                        Some(assignment) => assignments.push(assignment),
+                        None => self.command_name()?,
+                    }
+                }
                 Token::Plain | Token::Word => self.push_arguments()?,
                 Token::Descriptor | Token::Redirect => redirects.push(self.redirect()?),
                 Token::Open => match self.words[mark..] {
@@ -102,13 +107,22 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// After a redirection, bash may no longer read arrays and subscripts as one word.
+    /// After a redirection, bash may no longer read a subscript as one word, nor need it closed.
+    #[cold]
+    fn check_late_subscript(&mut self) {
+        let start = self.token_start;
+        let name_end = start + name_length(self.rest(start));
+        if name_end > start && self.byte(name_end) == b'[' {
+            self.doubt(start, name_end + 1, "a subscript follows a redirection");
+        }
+    }
+
+    /// The same holds for an array.
     fn check_late_arrays(&mut self, first: &Redirect, assignments: &[Assignment], words: &[Word]) {
-        let late = |word: &Word| word.span.start >= first.span.start;
-        let is_array = |word: &Word| late(word) && matches!(word.parts, [.., Part::Array(_)]);
-        let is_compound =
-            |it: &Assignment| is_array(&it.value) || it.subscript.as_ref().is_some_and(late);
-        if assignments.iter().any(is_compound) || words.iter().any(is_array) {
+        let is_array = |word: &Word| {
+            word.span.start >= first.span.start && matches!(word.parts, [.., Part::Array(_)])
+        };
+        if assignments.iter().any(|it| is_array(&it.value)) || words.iter().any(is_array) {
             self.doubt(
                 first.span.start as usize,
                 self.previous_end,

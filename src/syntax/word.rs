@@ -195,9 +195,14 @@ impl<'a> Parser<'a> {
         let end = self.position;
         if traits & CONTINUED != 0 {
             self.merge_literals(mark);
-            if let [Part::Literal(text)] = self.parts[mark..]
-                && (is_reserved(text) || is_test_operator(text) || text == "--")
-            {
+            let is_reserved = match self.parts[mark..] {
+                [Part::Literal(text)] => {
+                    is_reserved(text) || is_test_operator(text) || text == "--"
+                }
+                [Part::Glob("["), Part::Glob("[")] => true,
+                _ => false,
+            };
+            if is_reserved {
                 self.doubt(start, end, "a line continuation splits a reserved word");
             }
         }

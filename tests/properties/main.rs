@@ -144,4 +144,5 @@ fn spans_hold_in_damaged_text() {
         }
         analyze(&text);
     }
+    analyze("acxho0${aW:-$xxx(z)echo ${ a;}o  \"${A:{a:-$(xxb) \"${ A`b-}`}");
 }
