@@ -69,6 +69,9 @@ impl<'a> Parser<'a> {
             ));
         }
         let original = self.parts.take(mark, self.arena);
+        if original.iter().any(|part| self.hides_brace(part)) {
+            self.doubt(start, self.position, "the braces in a word do not pair up");
+        }
         let mut pieces = self.cut(original);
         self.pair_braces(start, &mut pieces);
         self.push_pieces(start, &pieces, 0..pieces.len())?;
@@ -80,6 +83,13 @@ impl<'a> Parser<'a> {
             self.parts.extend_from_slice(original);
         }
         Ok(expands)
+    }
+
+    /// Brace expansion counts the inner `{` of `${a:-{}`, which parameter expansion does not.
+    fn hides_brace(&self, part: &Part) -> bool {
+        let Part::Parameter(parameter) = part else { return false };
+        let text = self.text.get(parameter.span.range()).unwrap_or_default();
+        text.matches('{').count() > text.matches("${").count()
     }
 
     fn cut(&self, parts: &[Part<'a>]) -> Stack<'a, Piece<'a>> {

@@ -242,6 +242,9 @@ impl<'a> Parser<'a> {
         let start = self.token_start;
         self.note_unportable(start, self.position);
         self.advance();
+        if self.token == Token::Word {
+            self.doubt(start, self.position, "the word after `coproc` may be its name");
+        }
         if self.token == Token::Plain && !self.at_compound() {
             // The word is a name only if a compound command follows it.
             let before = self.previous_end;

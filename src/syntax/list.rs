@@ -110,7 +110,10 @@ impl<'a> Parser<'a> {
             if self.eat_keyword("!") {
                 negated = !negated;
             } else if self.at_keyword("time") {
-                is_timed = true;
+                // To zsh, a second `time` is the program.
+                if std::mem::replace(&mut is_timed, true) {
+                    self.note_zsh_hazard(self.token_start, self.position);
+                }
                 self.note_token_bashism();
                 self.advance();
                 let options = self.token_start;
@@ -123,13 +126,9 @@ impl<'a> Parser<'a> {
             }
         }
         // Bash looks for the end of a substitution as if a leading `time` were a program's name.
-        let is_simple = match self.token {
-            Token::Plain => !is_reserved(self.token_text()),
-            Token::Word | Token::Descriptor | Token::Redirect => true,
-            _ => false,
-        };
-        if is_timed && self.in_substitution && !is_simple {
-            self.doubt(start, self.position, "`time` in a substitution has no simple command");
+        let is_plain = self.token == Token::Plain && !is_reserved(self.token_text());
+        if is_timed && self.in_substitution && !is_plain {
+            self.doubt(start, self.position, "`time` in a substitution has no plain command");
         }
         let statement = match self.token {
             Token::Semicolon | Token::Newline | Token::End => {

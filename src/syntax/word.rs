@@ -143,8 +143,8 @@ impl<'a> Parser<'a> {
         }
         let word = self.word_from(start, mark);
         let continued = self.byte(self.position) == b'\\';
-        if mode != Mode::Delimiter && (traits & (EQUALS | TILDE) != 0 || self.in_group || continued)
-        {
+        let may_expand = mode != Mode::Delimiter && traits & (EQUALS | TILDE) != 0;
+        if may_expand || self.in_group || continued {
             self.check_zsh_word(start, word.parts);
         }
         Ok(word)

@@ -14,9 +14,13 @@ pub(super) fn range_differs(text: &str, in_bash: Option<&Sequence>) -> bool {
         Some(sequence) if sequence.letters => has_step,
         Some(sequence) => {
             let step = text.rsplit("..").next().filter(|_| has_step).unwrap_or("1");
+            // Zsh pads `{08..100}` to the end that has the zero, bash to the longer one.
+            let sets_width = |end: &str| end.len() == sequence.width;
+            let first_padded = text.split("..").find(|end| end.len() > 1 && end.starts_with('0'));
             text.contains('+')
                 || step.starts_with(['-', '0'])
-                || (sequence.width > 0 && text.contains('-'))
+                || (sequence.width > 0
+                    && (text.contains('-') || !first_padded.is_some_and(sets_width)))
         }
         // Zsh takes any two characters as a range, and strips the braces from a broken number range.
         None => {
