@@ -64,11 +64,12 @@ impl<'a> Parser<'a> {
             }
         }
         let words = self.words.take(mark, self.arena);
-        // A plain name that starts with a letter needs no check.
+        // A plain name that starts with a letter needs no check, unless it is `time`.
         if let Some(name) = words.first()
-            && !(ordinary && self.byte(start).is_ascii_alphabetic())
+            && (!(ordinary && self.byte(start).is_ascii_alphabetic())
+                || self.rest(start).starts_with(b"time"))
         {
-            self.check_zsh_command_name(name);
+            self.check_zsh_command_name(name, words.get(1));
         }
         if let Some(first) = redirects.first() {
             self.check_late_arrays(first, &assignments, words);

@@ -4,7 +4,8 @@ use bumpalo::collections::String;
 
 use super::ast::{Part, Word};
 use super::bytes::{
-    BRACE, EQUALS, GLOB, SEPARATOR, SPECIAL, TILDE, classes, quoted_run_end, unquoted_run,
+    BRACE, EQUALS, GLOB, SEPARATOR, SPECIAL, TILDE, classes, name_length, quoted_run_end,
+    unquoted_run,
 };
 use super::conditional::is_test_operator;
 use super::lexer::Token;
@@ -119,6 +120,9 @@ impl<'a> Parser<'a> {
                     self.position = self.skip_continuations(at);
                 }
                 b'$' | b'`' => {
+                    if open_groups > 0 {
+                        self.check_expansion_in_group(at);
+                    }
                     self.expansion(Context::Unquoted)?;
                     let closed = b"})`'\"".contains(&self.byte(self.position - 1));
                     let next = self.byte(self.skip_continuations(self.position));
@@ -188,6 +192,16 @@ impl<'a> Parser<'a> {
             _ => self.note_zsh_hazard(at, at + 1),
         }
         true
+    }
+
+    /// Bash finds the end of a pattern's `(…)` by counting parentheses, those in `${…}` too.
+    #[cold]
+    fn check_expansion_in_group(&mut self, at: usize) {
+        if let Some(inside) = self.rest(at).strip_prefix(b"${")
+            && inside.get(name_length(inside)) != Some(&b'}')
+        {
+            self.doubt(at, at + 2, "an expansion in a pattern's parentheses is not a plain name");
+        }
     }
 
     /// Finds the expansions that depend on the word as a whole.

@@ -6,6 +6,8 @@ use super::ast::{Part, Redirect, RedirectKind, Sequence, Word};
 use super::bytes::is_name_byte;
 use super::lexer::Token;
 use super::parser::Parser;
+use super::reserved::is_reserved;
+use super::simple::assignment_prefix;
 
 /// Whether zsh gives other words than bash for `{text}`, which holds `..`.
 pub(super) fn range_differs(text: &str, in_bash: Option<&Sequence>) -> bool {
@@ -84,14 +86,19 @@ impl Parser<'_> {
     }
 
     /// Checks a command's name, which zsh may take for a prefix to the real one: the modifier `-`,
-    /// a `{` with no blank after it, or an assignment such as `1=a`.
-    pub(super) fn check_zsh_command_name(&mut self, name: &Word) {
+    /// a `{` with no blank after it, an assignment such as `1=a`, or a word that is reserved there
+    /// even after a redirection or, like `time`, after a pipe.
+    pub(super) fn check_zsh_command_name(&mut self, name: &Word, next: Option<&Word>) {
+        let mut spelled = name.parts.iter().filter(|part| !matches!(part, Part::Quoted("")));
+        let is_dash = matches!(spelled.next(), Some(Part::Literal("-") | Part::Quoted("-")))
+            && spelled.next().is_none();
+        let is_syntax = |word: &Word| matches!(word.parts, [Part::Literal(text), ..] if is_reserved(text) || assignment_prefix(text.as_bytes()).is_some());
         let hazard = match name.parts {
-            [Part::Literal("-") | Part::Quoted("-")] | [Part::Brace(_) | Part::Sequence(_), ..] => {
-                true
-            }
-            [Part::Literal(text), ..] => text.starts_with('{') || text.contains('='),
-            _ => false,
+            [Part::Literal("time")] => next.is_some_and(is_syntax),
+            [Part::Brace(_) | Part::Sequence(_), ..] => true,
+            [Part::Literal(text), ..] if text.starts_with('{') || text.contains('=') => true,
+            [Part::Literal(text)] if is_reserved(text) => true,
+            _ => is_dash,
         };
         if hazard {
             self.zsh_hazard.get_or_insert(name.span);

@@ -4,6 +4,8 @@
 if [[ -n ${ZSH_VERSION-} ]]; then zmodload zsh/system; fi
 
 record() {
+    # Zsh keeps a NUL in a word, and a real program would see the word end there.
+    if [[ -n ${ZSH_VERSION-} ]]; then builtin set -- "${@%%$'\0'*}"; fi
     # shellcheck disable=SC2153,SC2154,SC2257 # The test and zsh set these; a builtin keeps the count.
     builtin printf '%s\0' "$@" >"$RECORDS.${BASHPID:-${sysparams[pid]}}.$((++RECORDED))"
 }
