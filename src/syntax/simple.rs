@@ -197,6 +197,10 @@ impl<'a> Parser<'a> {
         if !self.ends_word(self.position) {
             self.doubt(start, self.position + 1, "text follows an array's closing parenthesis");
         }
+        // Bash 5.2 takes the `\;` and `\)` of such an array for operators.
+        if self.in_substitution && self.text[start..self.position].contains('\\') {
+            self.doubt(start, self.position, "an array inside a substitution holds a backslash");
+        }
         let part = Part::Array(self.words.take(mark, self.arena));
         Ok(Word { span: self.span(start, self.position), parts: self.arena.alloc([part]) })
     }
