@@ -11,6 +11,7 @@ pub mod script;
 pub mod sed;
 pub mod split_string;
 pub mod sql;
+mod words;
 
 use std::borrow::Cow;
 

@@ -1,5 +1,7 @@
 //! Code in Python, JavaScript and other general-purpose languages.
 
+use std::borrow::Cow;
+
 use super::call::Call;
 use super::roles::Setting;
 use crate::analysis::recorder::Note;
@@ -25,6 +27,15 @@ pub(in crate::analysis) fn dialect(role: Role) -> Option<Dialect> {
         Role::JavaScript => Some(Dialect::JavaScript),
         _ => None,
     }
+}
+
+fn holds(text: &str, part: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some()
+}
+
+/// Few texts hold the part, and the others need no copy.
+fn replaced<'t>(text: &'t str, part: &str, other: &str) -> Cow<'t, str> {
+    if holds(text, part) { text.replace(part, other).into() } else { text.into() }
 }
 
 /// The position of the word that a value is the whole of.
@@ -102,12 +113,12 @@ impl<'a> Walker<'a> {
         let dialect = dialect(role).filter(|_| self.spend(code.text.len() * READ_COST, code.span));
         let reading = dialect.and_then(|dialect| {
             // What is known of the text is still read for the guards.
-            script::read(dialect, &code.text.replace(HOLE, UNKNOWN), arguments)
+            script::read(dialect, &replaced(code.text, "\0", UNKNOWN), arguments)
         });
         let program = self.out.command.map_or("", |id| self.out.analysis.command(id).program());
         let is_routine = reading.as_ref().is_some_and(|reading| reading.is_contained)
             && is_whole
-            && !code.text.contains(UNKNOWN)
+            && !holds(code.text, UNKNOWN)
             && !code.has(Marks::OPEN | Marks::UNCOUNTED)
             && setting.own.contains(Does::ROUTINE)
             && !self.has_steered_imports
@@ -168,7 +179,7 @@ impl<'a> Walker<'a> {
     }
 
     fn path(&self, path: &Path, span: Span) -> Value<'a> {
-        let text = path.text.replace(UNKNOWN, "\0");
+        let text = replaced(&path.text, UNKNOWN, "\0");
         let marks = Marks::HOME.when(path.is_home)
             | Marks::GLOB.when(path.is_glob)
             | (Marks::HOLES | Marks::EXPANDED).when(text.contains(HOLE));

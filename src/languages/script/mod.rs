@@ -15,7 +15,6 @@ mod shadowing;
 
 pub use shadowing::{Shadow, shadows};
 
-use crate::scan;
 use crate::span::Span;
 
 /// A language that is parsed.
@@ -84,25 +83,6 @@ pub enum Secret {
     Environment,
     Variable(String),
     File(Path),
-}
-
-/// Whether a word is among those that white space separates.
-fn lists(words: &str, word: &str) -> bool {
-    let (words, word) = (words.as_bytes(), word.as_bytes());
-    let next = |from| match *word {
-        [] | [_, 0, ..] => words.len(),
-        [only] => scan::position(words, from, |block| block.is(only)),
-        [first, second, ..] => scan::pair_position(words, from, [first, second]),
-    };
-    let is_blank = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
-    let is_at = |at: usize| {
-        is_blank(words[..at].last())
-            && is_blank(words.get(at + word.len()))
-            && words[at..].starts_with(word)
-    };
-    let starts = std::iter::successors(Some(next(0)), |at| Some(next(at + 1)));
-    starts.take_while(|&at| at < words.len()).any(is_at)
-        && !word.iter().any(u8::is_ascii_whitespace)
 }
 
 /// Whether an interpreter's name says that it reads code otherwise than Python 3 does.

@@ -1,7 +1,10 @@
 //! The names that Python would import from its working directory in place of its own modules.
 
+use crate::languages::words::Words;
+
 /// The standard library. Its modules import each other, differently in each version.
-const STANDARD: &str = "abc annotationlib argparse array ast asyncio atexit base64 bdb \
+static STANDARD: Words = Words::new(
+    "abc annotationlib argparse array ast asyncio atexit base64 bdb \
     binascii bisect builtins bz2 cProfile calendar cmath cmd code codecs codeop collections \
     colorsys compileall compression concurrent configparser contextlib contextvars copy \
     copyreg csv ctypes curses dataclasses datetime dbm decimal difflib dis doctest email \
@@ -17,10 +20,11 @@ const STANDARD: &str = "abc annotationlib argparse array ast asyncio atexit base
     statistics string stringprep struct subprocess symtable sys sysconfig syslog tabnanny \
     tarfile tempfile termios textwrap threading time timeit token tokenize trace traceback \
     tracemalloc tty types typing unicodedata unittest urllib uuid warnings wave weakref \
-    webbrowser winreg winsound wsgiref xml xmlrpc zipapp zipfile zipimport zlib zoneinfo";
+    webbrowser winreg winsound wsgiref xml xmlrpc zipapp zipfile zipimport zlib zoneinfo",
+);
 
 /// What is imported but may not be installed, so that any directory takes its place.
-const OPTIONAL: &str = "org tomllib yaml";
+static OPTIONAL: Words = Words::new("org tomllib yaml");
 
 /// Whether something in a directory takes the place of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,15 +39,14 @@ pub enum Shadow {
 
 pub fn shadows(name: &str) -> Shadow {
     let stem = name.split('.').next().unwrap_or_default();
-    let is_in = |list| super::lists(list, stem);
     // The standard library's own extensions, such as `_json`.
     let is_private = stem.starts_with('_') && !stem.starts_with("__") || stem == "__future__";
     let is_module = [".py", ".pyc", ".pyd", ".so"].iter().any(|end| name.ends_with(end));
     match () {
         _ if !is_module && stem != name => Shadow::Never,
-        _ if !(is_private || is_in(OPTIONAL) || is_in(STANDARD)) => Shadow::Never,
+        _ if !(is_private || OPTIONAL.has(stem) || STANDARD.has(stem)) => Shadow::Never,
         _ if is_module => Shadow::Always,
-        _ if is_in(OPTIONAL) => Shadow::AsDirectory,
+        _ if OPTIONAL.has(stem) => Shadow::AsDirectory,
         _ => Shadow::AsPackage,
     }
 }

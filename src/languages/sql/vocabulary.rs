@@ -1,5 +1,7 @@
 //! The words that are known to leave a database and the machine as they are. All are lower case.
 
+use crate::languages::words::Words;
+
 /// Whether a statement that starts with this word only asks.
 pub fn starts_query(word: &str) -> bool {
     matches!(
@@ -23,22 +25,29 @@ pub fn is_explain_word(word: &str) -> bool {
 
 /// Whether a `PRAGMA` only reports, given whether anything follows its name.
 pub fn is_reporting_pragma(name: &str, has_argument: bool) -> bool {
-    const ABOUT_AN_OBJECT: &str = "table_info table_xinfo table_list index_list index_info \
-        index_xinfo foreign_key_list foreign_key_check integrity_check quick_check storage_info";
-    const SETTINGS: &str = "database_list collation_list function_list module_list pragma_list \
+    static ABOUT_AN_OBJECT: Words = Words::new(
+        "table_info table_xinfo table_list index_list index_info \
+        index_xinfo foreign_key_list foreign_key_check integrity_check quick_check storage_info",
+    );
+    static SETTINGS: Words = Words::new(
+        "database_list collation_list function_list module_list pragma_list \
         compile_options user_version schema_version data_version application_id page_count \
         page_size freelist_count encoding journal_mode foreign_keys synchronous auto_vacuum \
-        cache_size busy_timeout locking_mode wal_autocheckpoint show_tables database_size version";
-    lists(ABOUT_AN_OBJECT, name) || (!has_argument && lists(SETTINGS, name))
+        cache_size busy_timeout locking_mode wal_autocheckpoint show_tables database_size version",
+    );
+    ABOUT_AN_OBJECT.has(name) || (!has_argument && SETTINGS.has(name))
 }
 
 /// Whether this word before a `(` is a keyword, a type or a function without effects.
 pub fn is_pure_call(word: &str) -> bool {
-    const KEYWORDS: &str = "select from where and or not in as on using join exists values over \
+    static KEYWORDS: Words = Words::new(
+        "select from where and or not in as on using join exists values over \
         filter by when then else case between like is having distinct all any some union except \
         intersect limit offset materialized lateral group array row cast try_cast explain \
-        decimal numeric varchar exclude rollup cube";
-    const FUNCTIONS: &str = "count sum total avg min max median mode stddev variance group_concat \
+        decimal numeric varchar exclude rollup cube",
+    );
+    static FUNCTIONS: Words = Words::new(
+        "count sum total avg min max median mode stddev variance group_concat \
         string_agg array_agg bool_and bool_or row_number rank dense_rank percent_rank ntile lag \
         lead first last first_value last_value percentile_cont quantile_cont abs round ceil \
         ceiling floor sqrt pow power mod ln log exp sign random greatest least coalesce ifnull \
@@ -50,33 +59,26 @@ pub fn is_pure_call(word: &str) -> bool {
         json_tree json_type json_valid json_array json_object json_array_length json_group_array \
         json_group_object json_pretty json_agg jsonb_pretty unnest range generate_series version \
         sqlite_version database current_database pg_size_pretty pg_database_size pg_relation_size \
-        pg_total_relation_size pragma_table_info pragma_index_list bm25 snippet highlight";
-    lists(KEYWORDS, word) || lists(FUNCTIONS, word)
+        pg_total_relation_size pragma_table_info pragma_index_list bm25 snippet highlight",
+    );
+    KEYWORDS.has(word) || FUNCTIONS.has(word)
 }
 
 /// Whether this function reads the file that its first argument names.
 pub fn reads_file(word: &str) -> bool {
-    const FUNCTIONS: &str = "readfile load_file pg_read_file pg_read_binary_file read_csv \
+    static FUNCTIONS: Words = Words::new(
+        "readfile load_file pg_read_file pg_read_binary_file read_csv \
         read_csv_auto read_json read_json_auto read_ndjson read_parquet read_text read_blob \
-        parquet_scan parquet_schema parquet_metadata";
-    lists(FUNCTIONS, word)
+        parquet_scan parquet_schema parquet_metadata",
+    );
+    FUNCTIONS.has(word)
 }
 
 /// Whether this is a Redis command that only reports.
 pub fn is_redis_query(word: &str) -> bool {
-    const COMMANDS: &str = "ping info dbsize get mget exists type ttl pttl strlen keys scan hget \
-        hmget hgetall hkeys hlen lrange llen smembers scard sismember zrange zcard zscore xlen";
-    lists(COMMANDS, word)
-}
-
-fn lists(words: &str, word: &str) -> bool {
-    let is_gap = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == b' ');
-    // Lists are long, and few words are in them.
-    words.contains(word)
-        && !word.is_empty()
-        && !word.contains(' ')
-        && memchr::memmem::find_iter(words.as_bytes(), word).any(|start| {
-            let bytes = words.as_bytes();
-            is_gap(bytes[..start].last()) && is_gap(bytes.get(start + word.len()))
-        })
+    static COMMANDS: Words = Words::new(
+        "ping info dbsize get mget exists type ttl pttl strlen keys scan hget \
+        hmget hgetall hkeys hlen lrange llen smembers scard sismember zrange zcard zscore xlen",
+    );
+    COMMANDS.has(word)
 }

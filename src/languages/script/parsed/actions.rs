@@ -3,23 +3,22 @@
 use super::calls::Given;
 use super::flow::{BYTES_PER_VALUE, Flow};
 use super::graph::{FALSE, Shape};
-use super::lists;
 use super::members::texts;
 use super::text::{Precision, Text};
-use super::values::{Value, Values, data, one};
+use super::values::{Shown, Value, Values, data, one};
 use super::vocabulary::Role;
-use super::{Action, Secret, Use};
+use super::{Action, Use};
 use crate::sensitive;
 use crate::span::Span;
 
-impl Flow<'_> {
-    pub fn use_path(&mut self, role: Role, given: &Given) -> Values {
+impl<'g> Flow<'g> {
+    pub fn use_path(&mut self, role: Role, given: &Given<'g>) -> Values<'g> {
         if !self.spend_on_items(given) {
             return data();
         }
         let paths = match given.arguments.first() {
             None if role == Role::Touches(Use::List) && given.keywords.is_empty() => {
-                one(Value::Text(Text::literal(".")))
+                one(Value::Text(Text::new(".", Precision::Exact)))
             }
             None => given.keyword("path").or(given.keyword("file")).cloned().unwrap_or_else(data),
             Some(_) => given.at(0),
@@ -46,7 +45,7 @@ impl Flow<'_> {
     }
 
     /// Pays for going through the lists and objects among the arguments.
-    fn spend_on_items(&mut self, given: &Given) -> bool {
+    fn spend_on_items(&mut self, given: &Given<'g>) -> bool {
         given.all().iter().all(|value| {
             let Value::Collection(key) = value else { return true };
             let items = self.collection(key).entries.iter().flat_map(|it| [&it.0, &it.1]);
@@ -56,7 +55,7 @@ impl Flow<'_> {
     }
 
     /// What `open` does to its file.
-    fn modes(&mut self, given: &Given) -> Vec<Use> {
+    fn modes(&mut self, given: &Given<'g>) -> Vec<Use> {
         let Some(modes) = given.arguments.get(1).or(given.keyword("mode")) else {
             return vec![Use::Read];
         };
@@ -75,7 +74,7 @@ impl Flow<'_> {
     }
 
     /// The options in objects among the arguments.
-    fn options(&self, given: &Given) -> Vec<(Values, Values)> {
+    fn options(&self, given: &Given<'g>) -> Vec<(Values<'g>, Values<'g>)> {
         let maps = given.arguments.iter().skip(1).flatten().filter_map(|value| match value {
             Value::Collection(key) => Some(self.collection(key)),
             _ => None,
@@ -83,16 +82,16 @@ impl Flow<'_> {
         maps.filter(|it| it.shape == Shape::Map).flat_map(|it| it.entries.clone()).collect()
     }
 
-    fn is_recursive(&self, given: &Given) -> bool {
-        let name = Value::Text(Text::literal("recursive"));
+    fn is_recursive(&self, given: &Given<'g>) -> bool {
+        let name = Value::Text(Text::new("recursive", Precision::Exact));
         let is_on =
             |values: &Values| values.iter().any(|value| *value != Value::Number(Some(FALSE)));
         self.options(given).iter().any(|(keys, values)| keys.contains(&name) && is_on(values))
     }
 
     /// An option can make a read truncate its file, or start the path elsewhere.
-    fn check_options(&mut self, uses: &[Use], given: &Given) {
-        let is_listed = |name: &str| lists(self.names.options, name);
+    fn check_options(&mut self, uses: &[Use], given: &Given<'g>) {
+        let is_listed = |name: &str| self.names.options.has(name);
         let mut is_plain = !given.is_spread && given.keywords.iter().all(|it| is_listed(it.0));
         if self.names.is_python {
             // Later positions hold `opener` and `onerror`. The pattern of `Path.glob` may climb.
@@ -119,7 +118,7 @@ impl Flow<'_> {
     }
 
     /// Returns what is read.
-    pub fn touch(&mut self, how: Use, paths: &Values, span: Span) -> Values {
+    pub fn touch(&mut self, how: Use, paths: &Values<'g>, span: Span) -> Values<'g> {
         let mut content = data();
         let is_listing = matches!(how, Use::List | Use::ListTree);
         self.is_refused |= matches!(how, Use::Delete | Use::DeleteTree);
@@ -141,7 +140,7 @@ impl Flow<'_> {
             // Each directory on the way is made, and without `HOME` the path is a relative one.
             self.is_refused |= (how == Use::Create || path.is_home) && text.climbs();
             if how == Use::Read && sensitive::is_secret_path(&path.text, path.is_glob) {
-                content.insert(Value::Shows(Secret::File(path.clone())));
+                content.insert(Value::Shows(Shown::File(self.graph.arena.alloc(text))));
             }
             self.actions.insert((span, Action::Path(how, path)));
         }
@@ -149,7 +148,7 @@ impl Flow<'_> {
     }
 
     /// `require` and its like.
-    pub fn import(&mut self, names: &Values, given: &Given) -> Values {
+    pub fn import(&mut self, names: &Values<'g>, given: &Given<'g>) -> Values<'g> {
         let mut result = Values::new();
         for name in texts(names) {
             let is_file = name.text.starts_with('/')
@@ -159,7 +158,7 @@ impl Flow<'_> {
             let is_json = name.text.ends_with(".json") && !name.text.ends_with("/.json");
             result.add(match name.exact() {
                 Some(_) if is_file && is_json && !name.climbs() => {
-                    let paths = one(Value::Text(name.clone()));
+                    let paths = one(Value::Text(name));
                     self.actions.insert((given.span, Action::Path(Use::Require, name.path())));
                     self.touch(Use::Read, &paths, given.span)
                 }
@@ -170,7 +169,7 @@ impl Flow<'_> {
         result
     }
 
-    pub fn run(&mut self, role: Role, given: &Given) -> Values {
+    pub fn run(&mut self, role: Role, given: &Given<'g>) -> Values<'g> {
         if !self.spend_on_items(given) {
             return data();
         }
@@ -199,7 +198,7 @@ impl Flow<'_> {
     }
 
     /// A list of words as shell text.
-    fn words(&self, list: &Value) -> Option<String> {
+    fn words(&self, list: &Value<'g>) -> Option<String> {
         let Value::Collection(key) = list else { return None };
         let list = Some(self.collection(key)).filter(|list| list.shape != Shape::Map)?;
         let word = |(_, values): &(Values, Values)| match &texts(values)[..] {
@@ -212,5 +211,5 @@ impl Flow<'_> {
 }
 
 fn is_empty(content: &Values) -> bool {
-    content.contains(&Value::Text(Text::literal("")))
+    content.contains(&Value::Text(Text::EMPTY))
 }

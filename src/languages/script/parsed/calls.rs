@@ -1,37 +1,45 @@
 //! Calls: of the program's own functions, of methods, and of the names in the tables.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::flow::Flow;
 use super::graph::{Call, Id, Node, Shape};
 use super::javascript_names::{CALLBACKS, ITERATORS};
-use super::lists;
 use super::members::texts;
 use super::text::{Precision, Text};
-use super::values::{Value, Values, data, one};
+use super::values::{Shown, Value, Values, data, is_environment, one};
 use super::vocabulary::Role;
-use super::{Action, Secret, Use};
+use super::{Action, Use};
+use crate::languages::words::Words;
 use crate::span::Span;
+
+/// Methods whose result shows nothing of their receiver.
+static TESTS: Words =
+    Words::new("count endsWith endswith forEach has includes keys startsWith startswith test");
+/// The keywords of `print` and its like that call nothing back.
+static PLAIN_KEYWORDS: Words = Words::new("end file flush indent sep");
 
 /// What a function is given.
 #[derive(Clone)]
 pub(super) struct Given<'g> {
-    pub arguments: Vec<Values>,
-    pub keywords: Vec<(&'g str, Values)>,
+    pub arguments: SmallVec<[Values<'g>; 2]>,
+    pub keywords: Vec<(&'g str, Values<'g>)>,
     pub is_spread: bool,
     pub span: Span,
 }
 
-impl Given<'_> {
-    pub fn all(&self) -> Values {
+impl<'g> Given<'g> {
+    pub fn all(&self) -> Values<'g> {
         let keywords = self.keywords.iter().map(|(_, values)| values);
         self.arguments.iter().chain(keywords).cloned().collect()
     }
 
     /// The argument at a position, or unknown data.
-    pub fn at(&self, position: usize) -> Values {
+    pub fn at(&self, position: usize) -> Values<'g> {
         self.arguments.get(position).filter(|_| !self.is_spread).cloned().unwrap_or_else(data)
     }
 
-    pub fn keyword(&self, name: &str) -> Option<&Values> {
+    pub fn keyword(&self, name: &str) -> Option<&Values<'g>> {
         self.keywords.iter().find(|(keyword, _)| *keyword == name).map(|(_, values)| values)
     }
 
@@ -44,22 +52,23 @@ fn bag(items: Values) -> Vec<(Values, Values)> {
     vec![(Values::new(), items)]
 }
 
-impl Flow<'_> {
-    pub fn call(&mut self, call: &Call) -> Values {
+impl<'g> Flow<'g> {
+    pub fn call(&mut self, call: &Call<'g>) -> Values<'g> {
         let given = Given {
             arguments: call.arguments.iter().map(|&argument| self.of(argument)).collect(),
-            keywords: call.keywords.iter().map(|(name, id)| (&**name, self.of(*id))).collect(),
+            keywords: call.keywords.iter().map(|(name, id)| (*name, self.of(*id))).collect(),
             is_spread: call.is_spread,
             span: call.span,
         };
         let mut callees = self.of(call.callee);
         let mut result = Values::new();
-        if !self.spend(callees.len() * (given.all().len() + given.arguments.len())) {
+        let all = given.arguments.iter().chain(given.keywords.iter().map(|it| &it.1));
+        if !self.spend(callees.len() * all.map(|values| 1 + values.len()).sum::<usize>()) {
             return result;
         }
-        if let Some(method) = &call.method {
+        if let Some(method) = call.method {
             let modules = callees.only(|value| match value {
-                Value::Named(name) => self.entry(&[name, ".", method].concat()).is_some(),
+                Value::Named(name) => self.names.member(&name.dotted, method).is_some(),
                 _ => false,
             });
             let receivers = callees.only(|value| !modules.contains(value));
@@ -71,14 +80,14 @@ impl Flow<'_> {
         for callee in &callees {
             result.add(match callee {
                 Value::Named(name) => {
-                    self.check_callbacks(name, &given);
-                    match self.role(name) {
+                    self.check_callbacks(&name.dotted, &given);
+                    match name.role {
                         Some(role) => self.apply(role, &given),
                         None => self.refuse(),
                     }
                 }
                 Value::Function(function) => self.call_function(*function, &given),
-                Value::Shows(_) => one(callee.clone()),
+                Value::Shows(_) => one(*callee),
                 _ => {
                     self.trusts_data = true;
                     self.escape(&given.all());
@@ -89,7 +98,7 @@ impl Flow<'_> {
         result
     }
 
-    fn call_function(&mut self, function: Id, given: &Given) -> Values {
+    fn call_function(&mut self, function: Id, given: &Given<'g>) -> Values<'g> {
         let Node::Function(parameters) = &self.graph.nodes[function] else { return data() };
         if !self.spend(parameters.len() * (1 + given.keywords.len())) {
             return data();
@@ -100,7 +109,7 @@ impl Flow<'_> {
         let is_loose = |value: &Value| given.is_spread || matches!(value, Value::Named(_));
         self.escape(&all.only(is_loose));
         for (position, parameter) in parameters.iter().enumerate() {
-            let values = match given.keyword(&parameter.name) {
+            let values = match given.keyword(parameter.name) {
                 Some(values) => values.clone(),
                 // It has its default value, or the call fails.
                 None if self.names.is_python
@@ -116,8 +125,9 @@ impl Flow<'_> {
         data()
     }
 
-    fn check_callbacks(&mut self, name: &str, given: &Given) {
-        if let Some(first) = CALLBACKS.iter().position(|names| lists(names, name)) {
+    fn check_callbacks(&mut self, name: &str, given: &Given<'g>) {
+        let mut positions = CALLBACKS.iter().filter(|_| !self.names.is_python);
+        if let Some(first) = positions.position(|names| names.has(name)) {
             // `reduce` takes any value after its function.
             let count = if first == 0 { 1 } else { 2 };
             let mut called = given.arguments.iter().skip(first).take(count);
@@ -125,7 +135,7 @@ impl Flow<'_> {
         }
     }
 
-    fn call_method(&mut self, receivers: Values, name: &str, given: &Given) -> Values {
+    fn call_method(&mut self, receivers: Values<'g>, name: &str, given: &Given<'g>) -> Values<'g> {
         if let Some(role) = self.names.method(name) {
             let mut given = given.clone();
             if role != Role::Writes {
@@ -142,10 +152,10 @@ impl Flow<'_> {
                 if self.collection(key).shape != Shape::Map && !self.collection(key).has_escaped)
         };
         let are_arrays = receivers.iter().all(is_array);
-        if !self.names.is_python && lists(ITERATORS, name) {
+        if !self.names.is_python && ITERATORS.has(name) {
             let items = self.item(&receivers, None);
             let number = one(Value::Number(None));
-            let each = Given { arguments: vec![items, number], ..given.clone() };
+            let each = Given { arguments: smallvec![items, number], ..given.clone() };
             let (callbacks, mut is_followed) = (given.at(0), are_arrays && given.is_only(1));
             for callback in &callbacks {
                 // A third parameter is given the array itself.
@@ -165,24 +175,23 @@ impl Flow<'_> {
         match name {
             "format" => return self.fill_in(&receivers, &all),
             "split" if given.is_only(0) => return self.apply_to(Role::Splits, receivers, given),
-            "get" if receivers.contains(&Value::Shows(Secret::Environment)) => {
+            "get" if receivers.contains(&Value::Shows(Shown::Environment)) => {
                 return self.variables(&given.at(0));
             }
             _ => {}
         }
         all.add(receivers);
         let result = self.mix(&all);
-        let tests = "count endsWith endswith forEach has includes keys startsWith startswith test";
-        if lists(tests, name) { data() } else { result }
+        if TESTS.has(name) { data() } else { result }
     }
 
-    fn apply_to(&mut self, role: Role, receivers: Values, given: &Given) -> Values {
-        self.apply(role, &Given { arguments: vec![receivers], ..given.clone() })
+    fn apply_to(&mut self, role: Role, receivers: Values<'g>, given: &Given<'g>) -> Values<'g> {
+        self.apply(role, &Given { arguments: smallvec![receivers], ..given.clone() })
     }
 
-    fn is_harmless_method(&self, receivers: &Values, name: &str, given: &Given) -> bool {
+    fn is_harmless_method(&self, receivers: &Values<'g>, name: &str, given: &Given<'g>) -> bool {
         match name {
-            _ if !self.names.is_python => lists(self.names.members, name),
+            _ if !self.names.is_python => self.names.members.has(name),
             // With one argument, these move and copy a `Path`.
             "replace" => {
                 !given.is_spread && given.arguments.len() != 1 && given.keyword("target").is_none()
@@ -190,15 +199,15 @@ impl Flow<'_> {
             "copy" => given.is_only(0),
             // A field such as `{0.a}` reads any attribute.
             "format" => texts(receivers).iter().all(|it| it.exact().is_some_and(has_plain_fields)),
-            _ => lists(self.names.members, name),
+            _ => self.names.members.has(name),
         }
     }
 
-    pub fn apply(&mut self, role: Role, given: &Given) -> Values {
+    pub fn apply(&mut self, role: Role, given: &Given<'g>) -> Values<'g> {
         let (first, all) = (given.at(0), given.all());
         match role {
             Role::Counts => {
-                let inspected = all.only(|it| !self.is_environment(it));
+                let inspected = all.only(|it| !is_environment(it));
                 self.inspect(&inspected);
                 data()
             }
@@ -213,15 +222,14 @@ impl Flow<'_> {
                 }
                 self.show(&all, given.span, Action::Show);
                 // `json.dump` hands parts of its value to a `default`, and Node calls back.
-                let is_plain =
-                    given.keywords.iter().all(|it| lists("end file flush indent sep", it.0));
+                let is_plain = given.keywords.iter().all(|it| PLAIN_KEYWORDS.has(it.0));
                 let is_kept = |value: &Value| !is_plain || matches!(value, Value::Function(_));
                 self.escape(&all.only(is_kept));
                 data()
             }
             Role::Spells if given.is_only(1) => {
                 self.inspect(&first);
-                let mut result = self.secrets_in(&first);
+                let mut result = first.secrets_within();
                 result.extend(first.contains(&Value::Temporary).then_some(Value::Temporary));
                 result.extend(texts(&first).into_iter().map(Value::Text));
                 result
@@ -230,7 +238,7 @@ impl Flow<'_> {
                 let mut items = self.item(&first, None);
                 if !given.is_only(1) {
                     // A `key` is given each item.
-                    let rest = Given { arguments: given.arguments[1..].to_vec(), ..given.clone() };
+                    let rest = Given { arguments: given.arguments[1..].into(), ..given.clone() };
                     self.escape(&rest.all());
                     self.escape(&items);
                 }
@@ -244,7 +252,7 @@ impl Flow<'_> {
                 // With three arguments, `type` makes a class.
                 self.is_refused |= self.names.is_python && !given.is_only(1);
                 self.escape(&all);
-                self.named(handle).unwrap_or_else(|| self.refuse())
+                self.dotted(handle)
             }
             Role::Imports => self.import(&first, given),
             Role::Variable => {
@@ -257,20 +265,23 @@ impl Flow<'_> {
             }
             Role::Respells if given.is_only(1) => self.respell(&first, |path| match path {
                 // Once it is absolute, its `~` is no longer expanded.
-                path if path.climbs() || path.text.starts_with('~') => path.clone().guessed(),
-                path => path.clone().into_path(),
+                path if path.climbs() || path.text.starts_with('~') => path.guessed(),
+                path => path.into_path(),
             }),
             Role::Resolves => {
                 self.touch(Use::List, &first, given.span);
                 self.escape(&all);
-                self.respell(&first, |path| path.clone().guessed())
+                self.respell(&first, Text::guessed)
             }
             Role::Parent if given.is_only(1) => self.respell(&first, Text::parent),
-            Role::ExpandsHome if given.is_only(1) => self.respell(&first, Text::expand_home),
+            Role::ExpandsHome if given.is_only(1) => {
+                let arena = self.graph.arena;
+                self.respell(&first, |path| path.expand_home(arena))
+            }
             Role::Home => one(Value::Text(Text::home())),
             Role::Directory => one(Value::Text(Text::new(".", Precision::Path))),
             Role::Temporary => one(Value::Temporary),
-            Role::Splits => self.respell(&first, |command| command.clone().guessed()),
+            Role::Splits => self.respell(&first, Text::guessed),
             Role::Globs | Role::Opens | Role::Touches(_) | Role::Removes => {
                 self.use_path(role, given)
             }
@@ -285,11 +296,11 @@ impl Flow<'_> {
         }
     }
 
-    fn pair(&mut self, first: Values, second: Values) -> Values {
+    fn pair(&mut self, first: Values<'g>, second: Values<'g>) -> Values<'g> {
         self.collect(1, Shape::Sequence, vec![(Values::new(), first), (Values::new(), second)])
     }
 
-    fn entries_of(&mut self, maps: &Values) -> Values {
+    fn entries_of(&mut self, maps: &Values<'g>) -> Values<'g> {
         let (mut keys, mut items) = (Values::new(), Values::new());
         for map in maps {
             match map {
@@ -305,12 +316,12 @@ impl Flow<'_> {
                 }
                 _ => {
                     keys.insert(Value::Data);
-                    items.add(self.mix(&one(map.clone())));
+                    items.add(self.mix(&one(*map)));
                 }
             }
         }
         // JavaScript turns every key into a string.
-        let keys = if self.names.is_python { keys } else { self.respell(&keys, Text::clone) };
+        let keys = if self.names.is_python { keys } else { self.respell(&keys, |key| key) };
         let pair = self.pair(keys, items);
         self.collect(3, Shape::Bag, bag(pair))
     }

@@ -7,45 +7,33 @@
 use super::flow::Flow;
 use super::graph::{Node, Shape};
 use super::values::{Key, Value, Values, data, one};
-use super::vocabulary::Role;
+use super::vocabulary::{Name, Role};
 use super::{Action, Secret};
 use crate::span::Span;
 
-impl Flow<'_> {
+/// Whether a name is as harmless as data.
+fn is_passable(name: &Name) -> bool {
+    use Role::{Copies, Counts, Enumerates, Plain, Shows, Spells};
+    // A stream's `write` calls further methods of whatever object it is put on.
+    matches!(name.role, Some(Plain | Counts | Shows | Spells | Copies | Enumerates))
+        && !name.dotted.ends_with(".write")
+}
+
+impl<'g> Flow<'g> {
     /// The result of an operation that is not followed.
-    pub fn mix(&mut self, operands: &Values) -> Values {
+    pub fn mix(&mut self, operands: &Values<'g>) -> Values<'g> {
         self.escape(operands);
-        let mut result = self.secrets_in(operands);
+        let mut result = operands.secrets_within();
         result.insert(Value::Data);
         result
     }
 
-    pub fn secrets_in(&mut self, values: &Values) -> Values {
-        let mut found = values.secrets();
-        if values.iter().any(|value| self.is_environment(value)) {
-            found.insert(Value::Shows(Secret::Environment));
-        }
-        found
-    }
-
-    pub fn is_environment(&mut self, value: &Value) -> bool {
-        matches!(value, Value::Named(name) if self.role(name) == Some(Role::Environment))
-    }
-
-    /// Whether a name is as harmless as data.
-    pub fn is_passable(&mut self, name: &str) -> bool {
-        use Role::{Copies, Counts, Enumerates, Plain, Shows, Spells};
-        // A stream's `write` calls further methods of whatever object it is put on.
-        matches!(self.role(name), Some(Plain | Counts | Shows | Spells | Copies | Enumerates))
-            && !name.ends_with(".write")
-    }
-
     /// The values go where they are not followed.
-    pub fn escape(&mut self, values: &Values) {
-        let (mut given, mut pending) = (values.iter().cloned(), Vec::new());
+    pub fn escape(&mut self, values: &Values<'g>) {
+        let (mut given, mut pending) = (values.iter().copied(), Vec::new());
         while let Some(value) = pending.pop().or_else(|| given.next()).filter(|_| self.spend(1)) {
             match value {
-                Value::Named(name) => self.is_refused |= !self.is_passable(&name),
+                Value::Named(name) => self.is_refused |= !is_passable(name),
                 Value::Function(id) => {
                     let Node::Function(parameters) = &self.graph.nodes[id] else { continue };
                     parameters.iter().for_each(|parameter| self.bind(parameter.place, data()));
@@ -55,7 +43,7 @@ impl Flow<'_> {
                     if !std::mem::replace(&mut collection.known.has_escaped, true) {
                         self.has_changed |= collection.was_seen_in(self.round);
                         let items = collection.known.entries.iter().flat_map(|it| &it.1);
-                        pending.extend(items.cloned());
+                        pending.extend(items.copied());
                     }
                 }
                 _ => {}
@@ -64,33 +52,43 @@ impl Flow<'_> {
     }
 
     /// The values are turned into text, which changes none of them and keeps none.
-    pub fn inspect(&mut self, values: &Values) {
+    pub fn inspect(&mut self, values: &Values<'g>) {
         for value in values {
             if let Value::Named(name) = value {
-                self.is_refused |= !self.is_passable(name) && self.role(name) != Some(Role::Handle);
+                self.is_refused |= !is_passable(name) && name.role != Some(Role::Handle);
             }
         }
     }
 
-    pub fn show(&mut self, values: &Values, span: Span, how: fn(Secret) -> Action) {
+    pub fn show(&mut self, values: &Values<'g>, span: Span, how: fn(Secret) -> Action) {
         self.inspect(values);
-        for value in &self.secrets_in(values) {
+        for value in &values.secrets_within() {
             if let Value::Shows(secret) = value {
-                self.actions.insert((span, how(secret.clone())));
+                self.actions.insert((span, how((*secret).into())));
             }
         }
     }
 
     /// A collection that the current node makes.
-    pub fn collect(&mut self, part: u8, shape: Shape, entries: Vec<(Values, Values)>) -> Values {
+    pub fn collect(
+        &mut self,
+        part: u8,
+        shape: Shape,
+        entries: Vec<(Values<'g>, Values<'g>)>,
+    ) -> Values<'g> {
         self.collect_at((self.node, part), shape, entries)
     }
 
-    pub fn collect_at(&mut self, key: Key, shape: Shape, entries: Vec<(Values, Values)>) -> Values {
+    pub fn collect_at(
+        &mut self,
+        key: Key,
+        shape: Shape,
+        entries: Vec<(Values<'g>, Values<'g>)>,
+    ) -> Values<'g> {
         let mut result = one(Value::Collection(key));
         let has_escaped = self.collections.entry(key).or_default().known.has_escaped;
         for (keys, items) in &entries {
-            result.add(self.secrets_in(items));
+            result.add(items.secrets_within());
             self.escape(keys);
             // Printing a list calls, and shows, the functions and modules in it.
             let is_loose = |value: &Value| {

@@ -1,15 +1,15 @@
 //! Follows values through a [`Graph`] until nothing more is learned.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Id, Node, Shape};
-use super::lists;
 use super::python_names::{EXCEPTIONS, OTHER_BUILTINS};
 use super::text::Text;
 use super::values::{Key, Value, Values, data, one};
-use super::vocabulary::{Entry, Role, Vocabulary};
+use super::vocabulary::{Name, Role, Vocabulary};
 use super::{Action, Reading};
 use crate::span::Span;
 
@@ -25,10 +25,10 @@ const WORK_ALLOWANCE: usize = 1 << 16;
 pub(super) const BYTES_PER_VALUE: usize = 16;
 
 #[derive(Clone, Default)]
-pub(super) struct Collection {
+pub(super) struct Collection<'g> {
     pub shape: Shape,
     /// Keys and items.
-    pub entries: Vec<(Values, Values)>,
+    pub entries: Vec<(Values<'g>, Values<'g>)>,
     /// It may have been changed.
     pub has_escaped: bool,
 }
@@ -42,12 +42,12 @@ pub(super) struct Watched<T> {
 }
 
 pub(super) struct Flow<'g> {
-    pub graph: &'g Graph,
+    pub graph: &'g Graph<'g>,
     pub names: &'static Vocabulary,
     /// The program's arguments, where their number is known.
     pub arguments: Option<&'g [Option<&'g str>]>,
-    pub values: Vec<Values>,
-    pub collections: BTreeMap<Key, Watched<Collection>>,
+    pub values: Vec<Values<'g>>,
+    pub collections: FxHashMap<Key, Watched<Collection<'g>>>,
     pub actions: BTreeSet<(Span, Action)>,
     pub is_refused: bool,
     /// JavaScript reads a property whose name it computes, so any data may be `Function`.
@@ -60,24 +60,23 @@ pub(super) struct Flow<'g> {
     pub has_changed: bool,
     /// The node being evaluated.
     pub node: Id,
-    variables: Vec<Watched<Values>>,
-    entries: BTreeMap<Rc<str>, Option<Entry>>,
+    variables: Vec<Watched<Values<'g>>>,
     pub round: usize,
     work_left: usize,
 }
 
 /// `None` if it takes too much work.
-pub fn follow(
-    graph: &Graph,
+pub fn follow<'g>(
+    graph: &'g Graph<'g>,
     names: &'static Vocabulary,
-    arguments: Option<&[Option<&str>]>,
+    arguments: Option<&'g [Option<&'g str>]>,
 ) -> Option<Reading> {
     let mut flow = Flow {
         graph,
         names,
         arguments,
         values: vec![Values::new(); graph.nodes.len()],
-        collections: BTreeMap::new(),
+        collections: FxHashMap::default(),
         actions: BTreeSet::new(),
         is_refused: graph.is_refused,
         reflects: false,
@@ -85,7 +84,6 @@ pub fn follow(
         has_output: Watched::default(),
         node: 0,
         variables: vec![Watched::default(); graph.variable_count],
-        entries: BTreeMap::new(),
         round: 0,
         has_changed: true,
         work_left: WORK_ALLOWANCE + graph.nodes.len() * WORK_PER_NODE,
@@ -125,11 +123,11 @@ impl<T> Watched<T> {
     }
 }
 
-impl Flow<'_> {
-    fn evaluate(&mut self, node: &Node) -> Values {
+impl<'g> Flow<'g> {
+    fn evaluate(&mut self, node: &Node<'g>) -> Values<'g> {
         match node {
             Node::Number(number) => one(Value::Number(*number)),
-            Node::Text(text) => one(Value::Text(Text::literal(text))),
+            Node::Text(text) => one(Value::Text(Text::literal(text, self.graph.arena))),
             Node::Name(place) => self.name(*place),
             Node::Bind(place, value) => {
                 let values = self.of(*value);
@@ -176,8 +174,8 @@ impl Flow<'_> {
                 items
             }
             Node::Collection(shape, entries) => {
-                let (mut all, mut has_method) = (Vec::new(), false);
-                for (key, item) in entries {
+                let (mut all, mut has_method) = (Vec::with_capacity(entries.len()), false);
+                for (key, item) in *entries {
                     let (key, item) =
                         (key.map(|key| self.of(key)).unwrap_or_default(), self.of(*item));
                     has_method |= self.check_property(&key, &item);
@@ -216,7 +214,7 @@ impl Flow<'_> {
         self.work_left != 0
     }
 
-    pub fn of(&mut self, node: Id) -> Values {
+    pub fn of(&mut self, node: Id) -> Values<'g> {
         let cost = |value: &Value| match value {
             Value::Text(text) => 1 + text.text.len() / BYTES_PER_VALUE,
             _ => 1,
@@ -228,16 +226,16 @@ impl Flow<'_> {
         }
     }
 
-    pub fn union(&mut self, nodes: &[Id]) -> Values {
+    pub fn union(&mut self, nodes: &[Id]) -> Values<'g> {
         nodes.iter().map(|&node| self.of(node)).collect()
     }
 
-    pub fn refuse(&mut self) -> Values {
+    pub fn refuse(&mut self) -> Values<'g> {
         self.is_refused = true;
         data()
     }
 
-    pub fn collection(&self, key: &Key) -> &Collection {
+    pub fn collection(&self, key: &Key) -> &Collection<'g> {
         self.collections[key].look(self.round)
     }
 
@@ -250,31 +248,30 @@ impl Flow<'_> {
         self.has_changed |= is_new && self.has_output.was_seen_in(self.round);
     }
 
-    pub fn entry(&mut self, name: &str) -> Option<Entry> {
-        if let Some(&entry) = self.entries.get(name) {
-            return entry;
+    /// The value of a name in the tables.
+    pub fn named(&mut self, name: &'g Name) -> Values<'g> {
+        self.is_refused |= !name.is_allowed;
+        if name.role == Some(Role::Arguments) {
+            self.argument_list()
+        } else {
+            one(Value::Named(name))
         }
-        *self.entries.entry(name.into()).or_insert(self.names.entry(name))
     }
 
-    pub fn role(&mut self, name: &str) -> Option<Role> {
-        self.entry(name)?.role
-    }
-
-    /// The value of a dotted name, if the tables have it.
-    pub fn named(&mut self, name: &str) -> Option<Values> {
-        let entry = self.entry(name)?;
-        self.is_refused |= !entry.is_allowed;
-        Some(match entry.role {
-            Some(Role::Arguments) => self.argument_list(),
-            _ => one(Value::Named(name.into())),
-        })
+    /// The same for a dotted name, which takes the program out of the subset if it is not listed.
+    pub fn dotted(&mut self, name: &'g str) -> Values<'g> {
+        match self.names.name(name) {
+            Some(name) => self.named(name),
+            None => self.refuse(),
+        }
     }
 
     /// Every use of the list is the same list.
-    fn argument_list(&mut self) -> Values {
+    fn argument_list(&mut self) -> Values<'g> {
         let Some(arguments) = self.arguments else { return data() };
-        let word = |word: &Option<&str>| word.map_or(Text::unknown(), Text::literal);
+        let arena = self.graph.arena;
+        let word =
+            |word: &Option<&'g str>| word.map_or(Text::unknown(), |it| Text::literal(it, arena));
         let item = |text| (Values::new(), one(Value::Text(text)));
         self.collect_at(
             (Id::MAX, 0),
@@ -283,31 +280,32 @@ impl Flow<'_> {
         )
     }
 
-    pub fn module(&mut self, name: &str) -> Values {
+    pub fn module(&mut self, name: &'g str) -> Values<'g> {
         let name = name.strip_prefix("node:").unwrap_or(name);
-        self.is_refused |= !lists(self.names.modules, name);
-        self.named(&name.replace('/', ".")).unwrap_or_else(|| self.refuse())
+        self.is_refused |= !self.names.modules.has(name);
+        self.dotted(self.graph.arena.alloc_str(&name.replace('/', ".")))
     }
 
-    fn name(&mut self, place: usize) -> Values {
+    fn name(&mut self, place: usize) -> Values<'g> {
         let place = &self.graph.places[place];
         let Some(variable) = place.variable else {
-            return self.named(&place.name).unwrap_or_else(|| self.refuse());
+            return self.dotted(place.name);
         };
         let mut values = self.variables[variable].look(self.round).clone();
         // In Python, a global that is not yet assigned is the builtin of that name.
         if self.names.is_python && place.is_global {
-            self.is_refused |= lists(OTHER_BUILTINS, &place.name)
+            self.is_refused |= OTHER_BUILTINS.has(place.name)
                 || place.name.starts_with("__")
                 || EXCEPTIONS.iter().any(|end| place.name.ends_with(end));
-            if self.role(&place.name).is_some() {
-                values.add(self.named(&place.name).unwrap_or_default());
+            if let Some(builtin) = self.names.member("", place.name).filter(|it| it.role.is_some())
+            {
+                values.add(self.named(builtin));
             }
         }
         values
     }
 
-    pub fn bind(&mut self, place: usize, values: Values) {
+    pub fn bind(&mut self, place: usize, values: Values<'g>) {
         let place = &self.graph.places[place];
         // Python obeys `__builtins__` and its like.
         self.is_refused |= self.names.is_python && place.name.starts_with("__");
@@ -324,7 +322,7 @@ impl Flow<'_> {
                 _ if known.contains(value) => continue,
                 Value::Text(_) if is_widened => Value::Text(Text::unknown()),
                 Value::Number(_) if is_widened => Value::Number(None),
-                value => value.clone(),
+                value => *value,
             };
             self.has_changed |= known.insert(value) && was_seen;
         }

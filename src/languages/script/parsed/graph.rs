@@ -4,6 +4,9 @@
 
 use std::collections::BTreeMap;
 
+use bumpalo::Bump;
+use bumpalo::collections::CollectIn;
+
 use crate::span::Span;
 
 /// An index into [`Graph::nodes`].
@@ -14,39 +17,41 @@ pub const FALSE: usize = usize::MAX;
 
 /// Resolving a name goes through every scope around it.
 const MAX_SCOPE_DEPTH: usize = 64;
+const USUAL_NODES: usize = 128;
 
-pub enum Node {
+#[derive(Clone, Copy)]
+pub enum Node<'g> {
     /// A number or truth value, with its value if it is a literal index.
     Number(Option<usize>),
-    Text(String),
+    Text(&'g str),
     /// A use of a name, as an index into [`Graph::places`].
     Name(usize),
     Bind(usize, Id),
-    Module(String),
+    Module(&'g str),
     /// An operation that is not followed, such as a `return`: its operands may end up anywhere.
-    Mix(Vec<Id>),
-    Either(Vec<Id>),
+    Mix(&'g [Id]),
+    Either(&'g [Id]),
     /// `+`, or a string with values put into it.
-    Concatenation(Vec<Id>),
+    Concatenation(&'g [Id]),
     /// Python's `/`, which joins paths.
     Division(Id, Id),
     /// Python's `%`, which fills in a string.
     Remainder(Id, Id),
-    Attribute(Id, String),
+    Attribute(Id, &'g str),
     Index(Id, Id),
     /// Any one of the things that a loop over it meets.
     Each(Id),
     /// What unpacking takes from this position, or from any.
     Item(Id, Option<usize>),
     /// Items, each with a key in a [`Shape::Map`].
-    Collection(Shape, Vec<(Option<Id>, Id)>),
+    Collection(Shape, &'g [(Option<Id>, Id)]),
     Store {
         base: Id,
         key: Id,
         value: Id,
     },
-    Function(Vec<Parameter>),
-    Call(Call),
+    Function(&'g [Parameter<'g>]),
+    Call(&'g Call<'g>),
     /// The value of a statement, which `node -p` prints if no other follows.
     Statement(Id),
     /// The value of the last statement.
@@ -62,26 +67,27 @@ pub enum Shape {
     Map,
 }
 
-pub struct Parameter {
+pub struct Parameter<'g> {
     pub place: usize,
     /// What a keyword argument calls it.
-    pub name: String,
+    pub name: &'g str,
 }
 
-pub struct Call {
+#[derive(Clone, Copy)]
+pub struct Call<'g> {
     /// What is called, or with `method` the receiver.
     pub callee: Id,
-    pub method: Option<String>,
-    pub arguments: Vec<Id>,
-    pub keywords: Vec<(String, Id)>,
+    pub method: Option<&'g str>,
+    pub arguments: &'g [Id],
+    pub keywords: &'g [(&'g str, Id)],
     /// Some argument stands for any number of them.
     pub is_spread: bool,
     pub span: Span,
 }
 
 /// A name where it is written.
-pub struct Place {
-    pub name: String,
+pub struct Place<'g> {
+    pub name: &'g str,
     scope: usize,
     /// The variable that it means, unless the program declares none.
     pub variable: Option<usize>,
@@ -93,12 +99,13 @@ pub struct Place {
 struct Scope {
     parent: Option<usize>,
     depth: usize,
-    variables: BTreeMap<String, usize>,
 }
 
-pub struct Graph {
-    pub nodes: Vec<Node>,
-    pub places: Vec<Place>,
+pub struct Graph<'g> {
+    /// Holds the names, strings and operands.
+    pub arena: &'g Bump,
+    pub nodes: Vec<Node<'g>>,
+    pub places: Vec<Place<'g>>,
     pub variable_count: usize,
     /// The program holds syntax that is outside the subset.
     pub is_refused: bool,
@@ -107,29 +114,38 @@ pub struct Graph {
     /// The scope that names are now declared and used in.
     pub scope: usize,
     scopes: Vec<Scope>,
+    /// By scope and name.
+    variables: BTreeMap<(usize, &'g str), usize>,
 }
 
-impl Graph {
-    pub fn new() -> Self {
+/// Collects operands whose lowering adds to the graph.
+pub fn list<T>(arena: &Bump, items: impl IntoIterator<Item = T>) -> &[T] {
+    items.into_iter().collect_in::<bumpalo::collections::Vec<T>>(arena).into_bump_slice()
+}
+
+impl<'g> Graph<'g> {
+    pub fn new(arena: &'g Bump) -> Self {
         Self {
-            nodes: Vec::new(),
-            places: Vec::new(),
+            arena,
+            nodes: Vec::with_capacity(USUAL_NODES),
+            places: Vec::with_capacity(USUAL_NODES / 2),
             variable_count: 0,
             is_refused: false,
             shows_arguments: false,
             scope: 0,
             scopes: vec![Scope::default()],
+            variables: BTreeMap::new(),
         }
     }
 
-    pub fn add(&mut self, node: Node) -> Id {
+    pub fn add(&mut self, node: Node<'g>) -> Id {
         self.nodes.push(node);
         self.nodes.len() - 1
     }
 
     /// A value of which nothing is known.
     pub fn data(&mut self) -> Id {
-        self.add(Node::Mix(Vec::new()))
+        self.add(Node::Mix(&[]))
     }
 
     pub fn number(&mut self) -> Id {
@@ -137,17 +153,17 @@ impl Graph {
     }
 
     pub fn text(&mut self, text: &str) -> Id {
-        self.add(Node::Text(text.to_owned()))
+        self.add(Node::Text(self.arena.alloc_str(text)))
     }
 
     pub fn mix(&mut self, operand: Id) -> Id {
-        self.add(Node::Mix(vec![operand]))
+        self.add(Node::Mix(self.arena.alloc([operand])))
     }
 
     /// The items of `source`, in a new collection of unknown order.
     pub fn copy(&mut self, source: Id) -> Id {
         let item = self.add(Node::Each(source));
-        self.add(Node::Collection(Shape::Bag, vec![(None, item)]))
+        self.add(Node::Collection(Shape::Bag, self.arena.alloc([(None, item)])))
     }
 
     pub fn refuse(&mut self) -> Id {
@@ -156,7 +172,7 @@ impl Graph {
     }
 
     pub fn place(&mut self, name: &str) -> usize {
-        let (name, scope) = (name.to_owned(), self.scope);
+        let (name, scope) = (&*self.arena.alloc_str(name), self.scope);
         self.places.push(Place { name, scope, variable: None, is_global: false });
         self.places.len() - 1
     }
@@ -172,8 +188,7 @@ impl Graph {
     }
 
     pub fn declare(&mut self, scope: usize, name: &str) -> usize {
-        let variables = &mut self.scopes[scope].variables;
-        *variables.entry(name.to_owned()).or_insert_with(|| {
+        *self.variables.entry((scope, self.arena.alloc_str(name))).or_insert_with(|| {
             self.variable_count += 1;
             self.variable_count - 1
         })
@@ -182,7 +197,7 @@ impl Graph {
     /// Makes the name in the current scope mean the variable of the outermost one.
     pub fn declare_global(&mut self, name: &str) {
         let variable = self.declare(0, name);
-        self.scopes[self.scope].variables.insert(name.to_owned(), variable);
+        self.variables.insert((self.scope, self.arena.alloc_str(name)), variable);
     }
 
     /// Opens a scope inside the current one, and returns the one to go back to.
@@ -193,7 +208,7 @@ impl Graph {
             self.is_refused = true;
         } else {
             self.scope = self.scopes.len();
-            self.scopes.push(Scope { parent: Some(outer), depth, ..Scope::default() });
+            self.scopes.push(Scope { parent: Some(outer), depth });
         }
         outer
     }
@@ -202,9 +217,11 @@ impl Graph {
     pub fn resolved(mut self) -> Self {
         let scopes = &self.scopes;
         for place in &mut self.places {
+            let declared = |scope| self.variables.get(&(scope, place.name)).copied();
             let mut around = std::iter::successors(Some(place.scope), |&at| scopes[at].parent);
-            place.variable = around.find_map(|at| scopes[at].variables.get(&place.name).copied());
-            place.is_global = scopes[0].variables.get(&place.name).copied() == place.variable;
+            let variable = around.find_map(declared);
+            place.is_global = place.scope == 0 || declared(0) == variable;
+            place.variable = variable;
         }
         self
     }

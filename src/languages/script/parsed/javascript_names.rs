@@ -1,12 +1,15 @@
 //! The names that JavaScript may use, and those that the guards know.
 
+use std::sync::OnceLock;
+
 use super::Use;
 use super::vocabulary::Role::*;
 use super::vocabulary::Vocabulary;
+use crate::languages::words::Words;
 
 pub static JAVASCRIPT: Vocabulary = Vocabulary {
     is_python: false,
-    modules: "assert fs os path process util",
+    modules: Words::new("assert fs os path process util"),
     allowed: &[
         (
             Plain,
@@ -84,7 +87,8 @@ pub static JAVASCRIPT: Vocabulary = Vocabulary {
         (Touches(Use::DeleteTree), "rimraf", "rimraf rimrafSync sync"),
     ],
     methods: &[],
-    members: "add at charAt charCodeAt clear codePointAt concat delete endsWith entries equals every \
+    members: Words::new(
+        "add at charAt charCodeAt clear codePointAt concat delete endsWith entries equals every \
         exec fill filter find findIndex findLast findLastIndex flat flatMap forEach get getDate \
         getFullYear getMonth getTime has hasOwnProperty includes indexOf isDirectory isFile \
         isSymbolicLink join keys lastIndexOf localeCompare map match matchAll normalize padEnd \
@@ -92,22 +96,31 @@ pub static JAVASCRIPT: Vocabulary = Vocabulary {
         repeat replace replaceAll reverse search set shift slice some sort splice split startsWith \
         subarray substr substring test toFixed toISOString toLocaleString toLowerCase toSorted \
         toString toUpperCase trim trimEnd trimStart unshift values",
-    options: "encoding recursive throwIfNoEntry withFileTypes",
+    ),
+    options: Words::new("encoding recursive throwIfNoEntry withFileTypes"),
+    index: OnceLock::new(),
 };
 
 /// Any property may be read, but for these, which lead to `Function` or to the calls under way.
-pub const REFLECTIVE: &str = "__defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ \
-    __proto__ arguments callee caller constructor getFunction getThis prepareStackTrace prototype";
+pub static REFLECTIVE: Words = Words::new(
+    "__defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ \
+    __proto__ arguments callee caller constructor getFunction getThis prepareStackTrace prototype",
+);
 
 /// Properties that the language or Node calls by itself.
-pub const HOOKS: &str = "href inspect sorted stylize then toJSON valueOf";
+pub static HOOKS: Words = Words::new("href inspect sorted stylize then toJSON valueOf");
 
 /// Functions that call an argument, by its position.
-pub const CALLBACKS: [&str; 2] = [
-    "every filter find findIndex findLast findLastIndex flatMap forEach map reduce some sort toSorted",
-    "Array.from JSON.stringify process.stdin.on process.stdin.once process.stderr.write \
+pub static CALLBACKS: [Words; 2] = [
+    Words::new(
+        "every filter find findIndex findLast findLastIndex flatMap forEach map reduce some sort \
+        toSorted",
+    ),
+    Words::new(
+        "Array.from JSON.stringify process.stdin.on process.stdin.once process.stderr.write \
         process.stdout.write replace replaceAll",
+    ),
 ];
 
 /// Methods of an array that hand each item to a function, and keep none.
-pub const ITERATORS: &str = "every flatMap forEach map some";
+pub static ITERATORS: Words = Words::new("every flatMap forEach map some");

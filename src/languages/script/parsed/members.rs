@@ -1,20 +1,26 @@
 //! Attributes, items and strings made from other values.
 
-use super::Secret;
+use smallvec::{SmallVec, smallvec};
+
 use super::flow::{Flow, MAX_TEXTS};
 use super::graph::{Id, Shape};
 use super::javascript_names::{HOOKS, REFLECTIVE};
-use super::lists;
 use super::text::Text;
-use super::values::{Value, Values, data, one};
+use super::values::{Shown, Value, Values, data, is_environment, one};
+use super::vocabulary::Name;
 use crate::sensitive;
 
+/// With the strings that a program has built, its arena may grow to this size.
+const MAX_ARENA_BYTES: usize = 16 << 20;
+
+type Texts<'g> = SmallVec<[Text<'g>; 2]>;
+
 /// What the values are as strings.
-pub(super) fn texts(values: &Values) -> Vec<Text> {
-    let mut texts: Vec<_> = values
+pub(super) fn texts<'g>(values: &Values<'g>) -> Texts<'g> {
+    let mut texts: Texts = values
         .iter()
         .filter_map(|value| match value {
-            Value::Text(text) => Some(text.clone()),
+            Value::Text(text) => Some(*text),
             Value::Shows(_) | Value::Temporary => None,
             _ => Some(Text::unknown()),
         })
@@ -23,14 +29,14 @@ pub(super) fn texts(values: &Values) -> Vec<Text> {
     texts
 }
 
-impl Flow<'_> {
-    pub fn attribute(&mut self, bases: &Values, name: &str) -> Values {
+impl<'g> Flow<'g> {
+    pub fn attribute(&mut self, bases: &Values<'g>, name: &'g str) -> Values<'g> {
         let mut result = Values::new();
         for base in bases {
             result.add(match base {
                 Value::Named(module) => self.member(module, name),
-                Value::Shows(Secret::Environment) if is_variable_name(name) => self.variable(name),
-                Value::Shows(_) | Value::Temporary => one(base.clone()),
+                Value::Shows(Shown::Environment) if is_variable_name(name) => self.variable(name),
+                Value::Shows(_) | Value::Temporary => one(*base),
                 Value::Text(path) if self.names.is_python && name == "parent" => {
                     one(Value::Text(path.parent()))
                 }
@@ -40,13 +46,12 @@ impl Flow<'_> {
         result
     }
 
-    fn member(&mut self, module: &str, name: &str) -> Values {
-        let is_word = !name.is_empty() && !name.contains('.');
-        if is_word && let Some(values) = self.named(&[module, ".", name].concat()) {
-            return values;
+    fn member(&mut self, module: &'g Name, name: &'g str) -> Values<'g> {
+        if let Some(member) = self.names.member(&module.dotted, name) {
+            return self.named(member);
         }
-        let base = Value::Named(module.into());
-        if self.is_environment(&base) && !self.names.is_python {
+        let base = Value::Named(module);
+        if is_environment(&base) && !self.names.is_python {
             self.is_refused |= !is_variable_name(name) && !name.starts_with("npm_");
             return self.variable(name);
         }
@@ -56,20 +61,20 @@ impl Flow<'_> {
     }
 
     /// A member of a value that the program made.
-    fn property(&mut self, base: &Value, name: &str) -> Values {
+    fn property(&mut self, base: &Value<'g>, name: &str) -> Values<'g> {
         if self.names.is_python {
             // A bound method can change its receiver.
-            self.escape(&one(base.clone()));
-            self.is_refused |= !lists(self.names.members, name);
+            self.escape(&one(*base));
+            self.is_refused |= !self.names.members.has(name);
             return data();
         }
-        self.is_refused |= lists(REFLECTIVE, name);
+        self.is_refused |= REFLECTIVE.has(name);
         match base {
             Value::Collection(key) if self.collection(key).shape != Shape::Map => {
                 if name.parse::<usize>().is_err() {
                     return data();
                 }
-                let mut items = self.item(&one(base.clone()), None);
+                let mut items = self.item(&one(*base), None);
                 items.insert(Value::Data);
                 items
             }
@@ -78,7 +83,7 @@ impl Flow<'_> {
     }
 
     /// The values that a map may hold under a key.
-    fn look_up(&mut self, base: &Value, name: Option<&str>) -> Values {
+    fn look_up(&mut self, base: &Value<'g>, name: Option<&str>) -> Values<'g> {
         let Value::Collection(key) = base else { return data() };
         if !self.spend(self.collection(key).entries.len()) {
             return data();
@@ -102,7 +107,7 @@ impl Flow<'_> {
         found
     }
 
-    pub fn variable(&mut self, name: &str) -> Values {
+    pub fn variable(&mut self, name: &'g str) -> Values<'g> {
         if name == "HOME" {
             return one(Value::Text(Text::home()));
         }
@@ -110,26 +115,26 @@ impl Flow<'_> {
             return data();
         }
         let mut result = self.refuse();
-        result.insert(Value::Shows(Secret::Variable(name.to_owned())));
+        result.insert(Value::Shows(Shown::Variable(name)));
         result
     }
 
-    pub fn variables(&mut self, names: &Values) -> Values {
-        let value = |name: Text| match name.exact() {
+    pub fn variables(&mut self, names: &Values<'g>) -> Values<'g> {
+        let value = |name: Text<'g>| match name.exact() {
             Some(name) => self.variable(name),
-            None => [self.refuse(), one(Value::Shows(Secret::Environment))].into_iter().collect(),
+            None => [self.refuse(), one(Value::Shows(Shown::Environment))].into_iter().collect(),
         };
         texts(names).into_iter().map(value).collect()
     }
 
-    pub fn index(&mut self, bases: &Values, keys: &Values) -> Values {
+    pub fn index(&mut self, bases: &Values<'g>, keys: &Values<'g>) -> Values<'g> {
         let mut result = Values::new();
         self.escape(keys);
         if !self.spend(bases.len() * keys.len()) {
             return result;
         }
         for (base, key) in bases.iter().flat_map(|base| keys.iter().map(move |key| (base, key))) {
-            let alone = one(base.clone());
+            let alone = one(*base);
             let (name, position) = match key {
                 Value::Shows(_) => continue,
                 Value::Text(text) => (text.exact(), None),
@@ -144,10 +149,10 @@ impl Flow<'_> {
                 self.reflects |= !matches!(key, Value::Number(_));
                 result.extend(position.is_none().then_some(Value::Data));
             }
-            let is_environment = self.is_environment(base)
-                || (*base == Value::Shows(Secret::Environment) && name.is_some());
+            let is_variable = is_environment(base)
+                || (*base == Value::Shows(Shown::Environment) && name.is_some());
             result.add(match base {
-                _ if is_environment => self.variables(&one(key.clone())),
+                _ if is_variable => self.variables(&one(*key)),
                 Value::Collection(id) if self.collection(id).shape == Shape::Map => {
                     self.look_up(base, name)
                 }
@@ -162,7 +167,7 @@ impl Flow<'_> {
     }
 
     /// What a loop or an unpacking takes from a position, or from any.
-    pub fn item(&mut self, sources: &Values, position: Option<usize>) -> Values {
+    pub fn item(&mut self, sources: &Values<'g>, position: Option<usize>) -> Values<'g> {
         let mut result = Values::new();
         // The items of a known collection carry their own secrets.
         if sources.iter().any(|it| !matches!(it, Value::Collection(_) | Value::Shows(_))) {
@@ -173,7 +178,7 @@ impl Flow<'_> {
                 Value::Collection(key) => key,
                 Value::Shows(_) => continue,
                 _ => {
-                    self.escape(&one(source.clone()));
+                    self.escape(&one(*source));
                     result.insert(Value::Data);
                     continue;
                 }
@@ -197,7 +202,7 @@ impl Flow<'_> {
     }
 
     /// For a property that JavaScript stores. Returns whether data may be called as a method.
-    pub fn check_property(&mut self, keys: &Values, values: &Values) -> bool {
+    pub fn check_property(&mut self, keys: &Values<'g>, values: &Values<'g>) -> bool {
         if self.names.is_python {
             return false;
         }
@@ -206,8 +211,8 @@ impl Flow<'_> {
             let may_be_called = match key {
                 Value::Number(_) => false,
                 Value::Text(text) => text.exact().is_none_or(|name| {
-                    self.is_refused |= lists(REFLECTIVE, name);
-                    lists(self.names.members, name) || lists(HOOKS, name)
+                    self.is_refused |= REFLECTIVE.has(name);
+                    self.names.members.has(name) || HOOKS.has(name)
                 }),
                 _ => true,
             };
@@ -218,29 +223,36 @@ impl Flow<'_> {
     }
 
     /// Combines every string that each operand may be.
-    fn combine(&mut self, operands: &[Values], step: impl Fn(&Text, &Text) -> Text) -> Values {
-        let mut all = vec![Text::literal("")];
+    fn combine(
+        &mut self,
+        operands: &[Values<'g>],
+        step: impl Fn(Text<'g>, Text<'g>) -> Text<'g>,
+    ) -> Values<'g> {
+        let mut all: Texts = smallvec![Text::EMPTY];
         let mut result = Values::new();
         for operand in operands {
             let mut next = texts(operand);
             if all.len() * next.len() > MAX_TEXTS {
-                next = vec![Text::unknown()];
+                next = smallvec![Text::unknown()];
             }
-            if !self.spend(all.len() * next.len()) {
+            let is_full = self.graph.arena.allocated_bytes() > MAX_ARENA_BYTES;
+            if !self.spend(if is_full { usize::MAX } else { all.len() * next.len() }) {
                 return result;
             }
-            all = all.iter().flat_map(|text| next.iter().map(|next| step(text, next))).collect();
-            all.sort();
+            for text in std::mem::take(&mut all) {
+                all.extend(next.iter().map(|&next| step(text, next)));
+            }
+            all.sort_unstable();
             all.dedup();
-            result.add(self.secrets_in(operand));
+            result.add(operand.secrets_within());
             result.extend(operand.contains(&Value::Temporary).then_some(Value::Temporary));
         }
         result.extend(all.into_iter().map(Value::Text));
         result
     }
 
-    pub fn concatenation(&mut self, operands: &[Id]) -> Values {
-        let operands: Vec<_> = operands.iter().map(|&operand| self.of(operand)).collect();
+    pub fn concatenation(&mut self, operands: &[Id]) -> Values<'g> {
+        let operands: SmallVec<[_; 4]> = operands.iter().map(|&operand| self.of(operand)).collect();
         let is_number = |value: &Value| matches!(value, Value::Number(_));
         if operands.iter().flatten().all(is_number) {
             return one(Value::Number(None));
@@ -255,32 +267,38 @@ impl Flow<'_> {
             // Python's `+` puts the items of a list into another.
             self.escape(&operand.only(is_list));
         }
-        self.combine(&operands, Text::concatenate)
+        let arena = self.graph.arena;
+        self.combine(&operands, |text, next| text.concatenate(next, arena))
     }
 
-    pub fn join(&mut self, operands: &[Values], restarts: bool) -> Values {
+    pub fn join(&mut self, operands: &[Values<'g>], restarts: bool) -> Values<'g> {
         operands.iter().for_each(|operand| self.escape(operand));
-        let is_lexical = !self.names.is_python;
-        let joined = self.combine(operands, |text, next| text.join(next, restarts));
-        self.respell(&joined, |path| match path.clone().into_path() {
+        let (is_lexical, arena) = (!self.names.is_python, self.graph.arena);
+        let joined = self.combine(operands, |text, next| text.join(next, restarts, arena));
+        self.respell(&joined, |path| match path.into_path() {
             path if is_lexical && path.climbs() => path.guessed(),
             path => path,
         })
     }
 
-    pub fn respell(&mut self, values: &Values, change: impl Fn(&Text) -> Text) -> Values {
+    pub fn respell(
+        &mut self,
+        values: &Values<'g>,
+        change: impl Fn(Text<'g>) -> Text<'g>,
+    ) -> Values<'g> {
         self.escape(values);
-        let mut result = self.secrets_in(values);
+        let mut result = values.secrets_within();
         result.extend(values.contains(&Value::Temporary).then_some(Value::Temporary));
-        result.extend(texts(values).iter().map(|text| Value::Text(change(text))));
+        result.extend(texts(values).into_iter().map(|text| Value::Text(change(text))));
         result
     }
 
     /// `%` and `format`.
-    pub fn fill_in(&mut self, templates: &Values, fields: &Values) -> Values {
-        let mut result = self.respell(templates, Text::filled_in);
+    pub fn fill_in(&mut self, templates: &Values<'g>, fields: &Values<'g>) -> Values<'g> {
+        let arena = self.graph.arena;
+        let mut result = self.respell(templates, |text| text.filled_in(arena));
         self.escape(fields);
-        result.add(self.secrets_in(fields));
+        result.add(fields.secrets_within());
         result
     }
 }

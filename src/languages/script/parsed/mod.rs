@@ -16,7 +16,9 @@ mod text;
 mod values;
 mod vocabulary;
 
-use super::{Action, Dialect, Path, Reading, Secret, Use, lists};
+use bumpalo::Bump;
+
+use super::{Action, Dialect, Path, Reading, Secret, Use};
 use crate::scan::{self, Block};
 
 const MAX_BYTES: usize = 64 << 10;
@@ -26,6 +28,8 @@ const MAX_REREAD_BYTES: usize = 2 << 20;
 /// The most stack that one token can take in a parser, or in a walk over its tree.
 const STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 24 << 10 } else { 6 << 10 };
 const STACK_ALLOWANCE: usize = 256 << 10;
+/// Enough for most programs' names, strings and operands.
+const ARENA_PER_BYTE: usize = 4;
 
 /// `arguments` is the program's `argv`, if its length is known. Gives `None` for code that does not
 /// parse or is past a bound.
@@ -39,9 +43,10 @@ pub fn read(dialect: Dialect, code: &str, arguments: Option<&[Option<&str>]>) ->
     // The parsers recurse, and only they know what is a string. So the stack has room for every
     // token to open a level. Pages that are not reached cost nothing.
     let stack = STACK_ALLOWANCE + token_bound(code) * STACK_PER_TOKEN;
+    let arena = Bump::with_capacity(code.len() * ARENA_PER_BYTE);
     let (graph, names) = stacker::maybe_grow(stack, stack, || match dialect {
-        Dialect::Python => (python::lower(code), &python_names::PYTHON),
-        Dialect::JavaScript => (javascript::lower(code), &javascript_names::JAVASCRIPT),
+        Dialect::Python => (python::lower(code, &arena), &python_names::PYTHON),
+        Dialect::JavaScript => (javascript::lower(code, &arena), &javascript_names::JAVASCRIPT),
     });
     let mut reading = flow::follow(&graph?, names, arguments)?;
     // Interpreters differ on which of these end a line or a comment.

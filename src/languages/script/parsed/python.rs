@@ -1,15 +1,16 @@
 //! From Ruff's syntax tree to a [`Graph`]. Syntax that is not named here is outside the subset.
 
+use bumpalo::Bump;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, InterpolatedStringElement, Operator, Stmt};
 use ruff_text_size::Ranged;
 
-use super::graph::{Call, Graph, Id, Node, Parameter, Shape};
+use super::graph::{Call, Graph, Id, Node, Parameter, Shape, list};
 use crate::span::Span;
 
-pub fn lower(code: &str) -> Option<Graph> {
+pub fn lower<'g>(code: &str, arena: &'g Bump) -> Option<Graph<'g>> {
     let parsed = ruff_python_parser::parse_module(code).ok()?;
-    let mut lowering = Lowering { graph: Graph::new(), function: 0, outer_names: Vec::new() };
+    let mut lowering = Lowering { graph: Graph::new(arena), function: 0, outer_names: Vec::new() };
     lowering.graph.is_refused = code.lines().take(2).any(names_other_encoding);
     lowering.visit_body(&parsed.syntax().body);
     Some(lowering.graph.resolved())
@@ -22,16 +23,17 @@ fn names_other_encoding(line: &str) -> bool {
     comment.starts_with('#') && !comment.split("coding").skip(1).all(is_utf8)
 }
 
-struct Lowering {
-    graph: Graph,
+struct Lowering<'g> {
+    graph: Graph<'g>,
     /// The scope that assignments declare in. A comprehension has only its targets.
     function: usize,
     /// The names that this function declares `nonlocal`.
     outer_names: Vec<String>,
 }
 
-impl<'a> Visitor<'a> for Lowering {
+impl<'a> Visitor<'a> for Lowering<'_> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
+        let arena = self.graph.arena;
         match statement {
             Stmt::Expr(it) => _ = self.value(&it.value),
             Stmt::Assign(it) => {
@@ -45,7 +47,7 @@ impl<'a> Visitor<'a> for Lowering {
             }
             Stmt::AugAssign(it) => {
                 let (old, operand) = (self.value(&it.target), self.value(&it.value));
-                let value = self.graph.add(binary(old, it.op, operand));
+                let value = self.graph.add(binary(arena, old, it.op, operand));
                 // A list is changed in place.
                 self.graph.add(Node::Store { base: old, key: operand, value: operand });
                 self.assign(&it.target, value);
@@ -79,21 +81,24 @@ impl<'a> Visitor<'a> for Lowering {
             }
             Stmt::Import(it) => {
                 for alias in &it.names {
-                    let mut module = self.graph.add(Node::Module(alias.name.to_string()));
+                    let mut module = self.graph.add(Node::Module(arena.alloc_str(&alias.name)));
                     let top = alias.name.split('.').next().unwrap_or_default();
                     if alias.asname.is_none() {
-                        module = self.graph.add(Node::Module(top.to_owned()));
+                        module = self.graph.add(Node::Module(arena.alloc_str(top)));
                     }
                     self.set(alias.asname.as_deref().unwrap_or(top), module);
                 }
             }
             Stmt::ImportFrom(it) => {
                 let module = match &it.module {
-                    Some(name) if it.level == 0 => self.graph.add(Node::Module(name.to_string())),
+                    Some(name) if it.level == 0 => {
+                        self.graph.add(Node::Module(arena.alloc_str(name)))
+                    }
                     _ => self.graph.refuse(),
                 };
                 for alias in &it.names {
-                    let member = self.graph.add(Node::Attribute(module, alias.name.to_string()));
+                    let member =
+                        self.graph.add(Node::Attribute(module, arena.alloc_str(&alias.name)));
                     self.set(alias.asname.as_ref().unwrap_or(&alias.name), member);
                 }
             }
@@ -138,7 +143,7 @@ impl<'a> Visitor<'a> for Lowering {
     }
 }
 
-impl Lowering {
+impl<'g> Lowering<'g> {
     fn set(&mut self, name: &str, value: Id) {
         if !self.outer_names.iter().any(|outer| outer == name) {
             self.graph.declare(self.function, name);
@@ -179,6 +184,7 @@ impl Lowering {
     }
 
     fn value(&mut self, expression: &Expr) -> Id {
+        let arena = self.graph.arena;
         let node = match expression {
             Expr::Name(name) => return self.graph.name(&name.id),
             Expr::StringLiteral(it) => return self.graph.text(it.value.to_str()),
@@ -188,7 +194,9 @@ impl Lowering {
                 return self.graph.data();
             }
             Expr::FString(it) => self.formatted(&it.value),
-            Expr::Attribute(it) => Node::Attribute(self.value(&it.value), it.attr.to_string()),
+            Expr::Attribute(it) => {
+                Node::Attribute(self.value(&it.value), arena.alloc_str(&it.attr))
+            }
             Expr::Subscript(it) if it.slice.is_slice_expr() => {
                 let source = self.value(&it.value);
                 self.value(&it.slice);
@@ -199,15 +207,17 @@ impl Lowering {
                 visitor::walk_expr(self, expression);
                 Node::Number(None)
             }
-            Expr::Call(it) => Node::Call(self.call(it)),
-            Expr::BinOp(it) => binary(self.value(&it.left), it.op, self.value(&it.right)),
+            Expr::Call(it) => Node::Call(arena.alloc(self.call(it))),
+            Expr::BinOp(it) => binary(arena, self.value(&it.left), it.op, self.value(&it.right)),
             Expr::UnaryOp(it) if it.op.is_not() => self.test([&*it.operand]),
-            Expr::UnaryOp(it) => Node::Mix(vec![self.value(&it.operand)]),
+            Expr::UnaryOp(it) => Node::Mix(arena.alloc([self.value(&it.operand)])),
             Expr::Compare(it) => self.test([&*it.left].into_iter().chain(&it.comparators)),
-            Expr::BoolOp(it) => Node::Either(it.values.iter().map(|it| self.value(it)).collect()),
+            Expr::BoolOp(it) => {
+                Node::Either(list(arena, it.values.iter().map(|it| self.value(it))))
+            }
             Expr::If(it) => {
                 self.value(&it.test);
-                Node::Either(vec![self.value(&it.body), self.value(&it.orelse)])
+                Node::Either(arena.alloc([self.value(&it.body), self.value(&it.orelse)]))
             }
             Expr::Named(it) => {
                 let value = self.value(&it.value);
@@ -219,7 +229,7 @@ impl Lowering {
             | Expr::Tuple(ast::ExprTuple { elts, .. })
             | Expr::Set(ast::ExprSet { elts, .. }) => {
                 let is_bag = expression.is_set_expr() || elts.iter().any(Expr::is_starred_expr);
-                let items = elts.iter().map(|item| (None, self.value(item))).collect();
+                let items = list(arena, elts.iter().map(|item| (None, self.value(item))));
                 Node::Collection(if is_bag { Shape::Bag } else { Shape::Sequence }, items)
             }
             Expr::Dict(it) => {
@@ -230,16 +240,16 @@ impl Lowering {
                         (Some(self.graph.data()), self.graph.mix(merged))
                     }
                 });
-                Node::Collection(Shape::Map, entries.collect())
+                Node::Collection(Shape::Map, list(arena, entries))
             }
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
             | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => self
                 .comprehension(generators, |this| {
-                    Node::Collection(Shape::Bag, vec![(None, this.value(elt))])
+                    Node::Collection(Shape::Bag, arena.alloc([(None, this.value(elt))]))
                 }),
             Expr::DictComp(it) => self.comprehension(&it.generators, |this| {
-                Node::Mix(vec![this.optional(it.key.as_deref()), this.value(&it.value)])
+                Node::Mix(arena.alloc([this.optional(it.key.as_deref()), this.value(&it.value)]))
             }),
             Expr::Lambda(it) => {
                 return self.function(it.parameters.as_deref(), |this| this.visit_expr(&it.body));
@@ -253,13 +263,13 @@ impl Lowering {
     }
 
     /// An operation that only looks at its operands.
-    fn test<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Node {
+    fn test<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Node<'g> {
         operands.into_iter().for_each(|operand| _ = self.value(operand));
         Node::Number(None)
     }
 
-    fn formatted(&mut self, string: &ast::FStringValue) -> Node {
-        let mut pieces = vec![self.graph.text("")];
+    fn formatted(&mut self, string: &ast::FStringValue) -> Node<'g> {
+        let mut pieces = bumpalo::vec![in self.graph.arena; self.graph.text("")];
         for part in string {
             match part {
                 ast::FStringPart::Literal(literal) => pieces.push(self.graph.text(&literal.value)),
@@ -268,7 +278,7 @@ impl Lowering {
                 }
             }
         }
-        Node::Concatenation(pieces)
+        Node::Concatenation(pieces.into_bump_slice())
     }
 
     fn piece(&mut self, element: &InterpolatedStringElement) -> Id {
@@ -280,25 +290,27 @@ impl Lowering {
         if field.conversion.is_none() && field.debug_text.is_none() && field.format_spec.is_none() {
             return value;
         }
-        let mut pieces = vec![self.graph.data(), value];
+        let mut pieces = bumpalo::vec![in self.graph.arena; self.graph.data(), value];
         let specification = field.format_spec.iter().flat_map(|it| it.elements.iter());
         pieces.extend(specification.map(|element| self.piece(element)));
-        let text = self.graph.add(Node::Concatenation(pieces));
+        let text = self.graph.add(Node::Concatenation(pieces.into_bump_slice()));
         self.graph.mix(text)
     }
 
-    fn call(&mut self, call: &ast::ExprCall) -> Call {
+    fn call(&mut self, call: &ast::ExprCall) -> Call<'g> {
+        let arena = self.graph.arena;
         let (callee, method) = match &*call.func {
-            Expr::Attribute(it) => (self.value(&it.value), Some(it.attr.to_string())),
+            Expr::Attribute(it) => (self.value(&it.value), Some(&*arena.alloc_str(&it.attr))),
             callee => (self.value(callee), None),
         };
         let ast::Arguments { args, keywords, .. } = &call.arguments;
-        let name = |keyword: &ast::Keyword| keyword.arg.as_deref().unwrap_or("**").to_owned();
+        let name =
+            |keyword: &ast::Keyword| &*arena.alloc_str(keyword.arg.as_deref().unwrap_or("**"));
         Call {
             callee,
             method,
-            arguments: args.iter().map(|argument| self.value(argument)).collect(),
-            keywords: keywords.iter().map(|it| (name(it), self.value(&it.value))).collect(),
+            arguments: list(arena, args.iter().map(|argument| self.value(argument))),
+            keywords: list(arena, keywords.iter().map(|it| (name(it), self.value(&it.value)))),
             is_spread: args.iter().any(Expr::is_starred_expr)
                 || keywords.iter().any(|keyword| keyword.arg.is_none()),
             span: Span::new(call.start().to_usize(), call.end().to_usize()),
@@ -308,8 +320,8 @@ impl Lowering {
     fn comprehension(
         &mut self,
         generators: &[ast::Comprehension],
-        result: impl FnOnce(&mut Self) -> Node,
-    ) -> Node {
+        result: impl FnOnce(&mut Self) -> Node<'g>,
+    ) -> Node<'g> {
         let outer = self.graph.scope;
         for (position, generator) in generators.iter().enumerate() {
             // Only the first source is evaluated outside.
@@ -337,25 +349,25 @@ impl Lowering {
         let function = std::mem::replace(&mut self.function, self.graph.scope);
         let outer_names = std::mem::take(&mut self.outer_names);
         let is_plain = list.is_none_or(|list| list.len() == list.args.len());
-        let mut parameters = Vec::new();
+        let mut parameters = bumpalo::vec![in self.graph.arena];
         for (parameter, default) in all().zip(defaults) {
-            let name = parameter.name().to_string();
-            self.graph.declare(self.function, &name);
-            default.into_iter().for_each(|default| self.graph.bind(&name, default));
-            parameters.push(Parameter { place: self.graph.place(&name), name });
+            let name = &*self.graph.arena.alloc_str(parameter.name());
+            self.graph.declare(self.function, name);
+            default.into_iter().for_each(|default| self.graph.bind(name, default));
+            parameters.push(Parameter { place: self.graph.place(name), name });
         }
         body(self);
         (self.graph.scope, self.function, self.outer_names) = (outer, function, outer_names);
-        let function = self.graph.add(Node::Function(parameters));
+        let function = self.graph.add(Node::Function(parameters.into_bump_slice()));
         if is_plain { function } else { self.graph.mix(function) }
     }
 }
 
-fn binary(left: Id, operator: Operator, right: Id) -> Node {
+fn binary(arena: &Bump, left: Id, operator: Operator, right: Id) -> Node<'_> {
     match operator {
-        Operator::Add => Node::Concatenation(vec![left, right]),
+        Operator::Add => Node::Concatenation(arena.alloc([left, right])),
         Operator::Div => Node::Division(left, right),
         Operator::Mod => Node::Remainder(left, right),
-        _ => Node::Mix(vec![left, right]),
+        _ => Node::Mix(arena.alloc([left, right])),
     }
 }

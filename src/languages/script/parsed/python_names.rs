@@ -1,14 +1,19 @@
 //! The names that Python code may use, and those that the guards know.
 
+use std::sync::OnceLock;
+
 use super::Use;
 use super::vocabulary::Role::*;
 use super::vocabulary::Vocabulary;
+use crate::languages::words::Words;
 
 pub static PYTHON: Vocabulary = Vocabulary {
     is_python: true,
-    modules: "ast base64 collections csv datetime difflib fnmatch functools glob hashlib html io \
+    modules: Words::new(
+        "ast base64 collections csv datetime difflib fnmatch functools glob hashlib html io \
         itertools json math os os.path pathlib platform pprint random re statistics string struct \
         sys textwrap time tomllib unicodedata urllib urllib.parse yaml",
+    ),
     allowed: &[
         (
             Plain,
@@ -141,7 +146,8 @@ pub static PYTHON: Vocabulary = Vocabulary {
         (Entries, "", "items"),
         (Writes, "", "write writelines writerow writerows"),
     ],
-    members: "__name__ add append appendleft args astimezone bit_length buffer capitalize casefold \
+    members: Words::new(
+        "__name__ add append appendleft args astimezone bit_length buffer capitalize casefold \
         center clear close colno count date day days decode difference digest discard elements \
         encode end endswith expandtabs extend fieldnames find findall finditer flush from_bytes \
         from_iterable fromhex fromisoformat fromkeys fromtimestamp fullmatch get getvalue group \
@@ -155,15 +161,19 @@ pub static PYTHON: Vocabulary = Vocabulary {
         strip strptime sub subn suffix tell timestamp title to_bytes today total total_seconds \
         translate union update upper utc utcnow values weekday with_name with_suffix writeheader \
         year zfill",
-    options: "encoding errors exist_ok mode newline parents recursive",
+    ),
+    options: Words::new("encoding errors exist_ok mode newline parents recursive"),
+    index: OnceLock::new(),
 };
 
 /// The other builtins. A program may assign to such a name and
 /// still reach the builtin, where the assignment has not run.
-pub const OTHER_BUILTINS: &str = "Ellipsis NotImplemented aiter anext breakpoint classmethod \
+pub static OTHER_BUILTINS: Words = Words::new(
+    "Ellipsis NotImplemented aiter anext breakpoint classmethod \
     compile complex copyright credits delattr eval exec execfile getattr globals help input \
     issubclass license locals memoryview object property reload setattr slice staticmethod super \
-    vars";
+    vars",
+);
 
 /// How the names of the builtin exceptions end.
 pub const EXCEPTIONS: [&str; 5] = ["Error", "ExceptionGroup", "Exit", "Iteration", "Warning"];

@@ -1,6 +1,12 @@
 //! How the tables of a language's names are written and looked up.
 
-use super::{Use, lists};
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Use;
+use crate::languages::words::Words;
 
 /// What a builtin or a module's member is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +80,7 @@ pub type Names = &'static [(Role, &'static str, &'static str)];
 pub struct Vocabulary {
     pub is_python: bool,
     /// What the subset may import.
-    pub modules: &'static str,
+    pub modules: Words,
     /// What the subset may use.
     pub allowed: Names,
     /// What only the guards know.
@@ -82,38 +88,94 @@ pub struct Vocabulary {
     /// Methods that take their receiver for the first argument.
     pub methods: Names,
     /// The further members that are harmless on every value that the subset can make.
-    pub members: &'static str,
+    pub members: Words,
     /// The options that a function on paths may be given.
-    pub options: &'static str,
+    pub options: Words,
+    pub index: OnceLock<Index>,
 }
 
-/// A name in the tables. A module has no role.
-#[derive(Clone, Copy)]
-pub struct Entry {
+/// A name in the tables.
+pub struct Name {
+    /// Such as `os.path.join`.
+    pub dotted: String,
+    /// A module has none.
     pub role: Option<Role>,
     pub is_allowed: bool,
 }
 
-fn role(names: Names, module: &str, member: &str) -> Option<Role> {
-    names.iter().find(|row| row.1 == module && lists(row.2, member)).map(|row| row.0)
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Name {}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.dotted.cmp(&other.dotted)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The tables, hashed when a program first needs them.
+pub struct Index {
+    /// By module and member.
+    names: FxHashMap<(&'static str, &'static str), Name>,
+    methods: FxHashMap<&'static str, Role>,
+}
+
+fn split(dotted: &str) -> (&str, &str) {
+    dotted.rsplit_once('.').unwrap_or(("", dotted))
+}
+
+/// Each member's module, its own name and its role.
+fn members(names: Names) -> impl Iterator<Item = ((&'static str, &'static str), Role)> {
+    names.iter().flat_map(|&(role, module, members)| {
+        members.split_ascii_whitespace().map(move |member| ((module, member), role))
+    })
+}
+
+impl Index {
+    fn new(vocabulary: &Vocabulary) -> Self {
+        let mut names = FxHashMap::default();
+        for (table, is_allowed) in [(vocabulary.allowed, true), (vocabulary.guarded, false)] {
+            let modules = table.iter().flat_map(|row| {
+                let upwards = std::iter::successors(Some(split(row.1)), |it| Some(split(it.0)));
+                upwards.take_while(|it| !it.1.is_empty()).map(|module| (module, None))
+            });
+            for (key, role) in members(table).map(|(key, role)| (key, Some(role))).chain(modules) {
+                let dotted = || [key.0, if key.0.is_empty() { "" } else { "." }, key.1].concat();
+                names.entry(key).or_insert_with(|| Name { dotted: dotted(), role, is_allowed });
+            }
+        }
+        let methods = members(vocabulary.methods).map(|((_, name), role)| (name, role)).collect();
+        Self { names, methods }
+    }
 }
 
 impl Vocabulary {
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self))
+    }
+
     /// Looks up a dotted name, such as `os.path.join`.
-    pub fn entry(&self, name: &str) -> Option<Entry> {
-        let (module, member) = name.rsplit_once('.').unwrap_or(("", name));
-        let find = |names: Names, is_allowed| {
-            let role = role(names, module, member);
-            let is_module = || {
-                let mut rests = names.iter().filter_map(|row| row.1.strip_prefix(name));
-                !name.is_empty() && rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            (role.is_some() || is_module()).then_some(Entry { role, is_allowed })
-        };
-        find(self.allowed, true).or_else(|| find(self.guarded, false))
+    pub fn name<'a>(&'a self, dotted: &'a str) -> Option<&'a Name> {
+        let (module, member) = split(dotted);
+        self.member(module, member)
+    }
+
+    /// Builtins are the members of the empty module.
+    pub fn member<'a>(&'a self, module: &'a str, member: &'a str) -> Option<&'a Name> {
+        self.index().names.get(&(module, member))
     }
 
     pub fn method(&self, name: &str) -> Option<Role> {
-        role(self.methods, "", name)
+        self.index().methods.get(name).copied()
     }
 }

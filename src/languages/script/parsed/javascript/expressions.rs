@@ -7,9 +7,9 @@ use oxc_ast::ast::{
 use oxc_ast_visit::{Visit, walk};
 
 use super::{Lowering, span};
-use crate::languages::script::parsed::graph::{Call, FALSE, Graph, Id, Node, Shape};
+use crate::languages::script::parsed::graph::{Call, FALSE, Graph, Id, Node, Shape, list};
 
-impl Lowering {
+impl<'g> Lowering<'g> {
     pub(super) fn key(&mut self, key: &ast::PropertyKey) -> Id {
         match (key, key.as_expression()) {
             (ast::PropertyKey::StaticIdentifier(it), _) => self.graph.text(&it.name),
@@ -22,6 +22,7 @@ impl Lowering {
         if let Some(member) = expression.as_member_expression() {
             return self.read(member);
         }
+        let arena = self.graph.arena;
         let node = match expression {
             Expression::Identifier(it) if it.name != "arguments" => {
                 return self.graph.name(&it.name);
@@ -36,7 +37,7 @@ impl Lowering {
             Expression::NullLiteral(_) | Expression::BigIntLiteral(_) => Node::Number(None),
             Expression::RegExpLiteral(_) => return self.graph.data(),
             Expression::TemplateLiteral(it) => {
-                let mut pieces = Vec::new();
+                let mut pieces = bumpalo::vec![in arena];
                 for (position, quasi) in it.quasis.iter().enumerate() {
                     pieces.push(match quasi.value.cooked.filter(|_| !quasi.lone_surrogates) {
                         Some(text) => self.graph.text(&text),
@@ -44,7 +45,7 @@ impl Lowering {
                     });
                     pieces.extend(it.expressions.get(position).map(|it| self.value(it)));
                 }
-                Node::Concatenation(pieces)
+                Node::Concatenation(pieces.into_bump_slice())
             }
             Expression::ArrayExpression(it) => {
                 let is_counted = it.elements.iter().all(|element| element.is_expression());
@@ -54,14 +55,14 @@ impl Lowering {
                     _ => (None, self.value(element.to_expression())),
                 });
                 let shape = if is_counted { Shape::Sequence } else { Shape::Bag };
-                Node::Collection(shape, items.collect())
+                Node::Collection(shape, list(arena, items))
             }
             Expression::ObjectExpression(it) => self.object(it),
             Expression::CallExpression(it) => self.call(&it.callee, &it.arguments, it.span),
             // It gives an object, which can be changed, even where a call gives a string.
             Expression::NewExpression(it) => {
                 let call = self.call(&it.callee, &it.arguments, it.span);
-                Node::Mix(vec![self.graph.add(call)])
+                Node::Mix(arena.alloc([self.graph.add(call)]))
             }
             Expression::ChainExpression(it) => {
                 let value = match (&it.expression, it.expression.as_member_expression()) {
@@ -72,21 +73,21 @@ impl Lowering {
                     }
                     _ => self.graph.refuse(),
                 };
-                Node::Either(vec![value, self.graph.number()])
+                Node::Either(arena.alloc([value, self.graph.number()]))
             }
             Expression::BinaryExpression(it) => {
-                let operands = vec![self.value(&it.left), self.value(&it.right)];
+                let operands = arena.alloc([self.value(&it.left), self.value(&it.right)]);
                 match it.operator {
                     BinaryOperator::Addition => Node::Concatenation(operands),
                     _ => Node::Number(None),
                 }
             }
             Expression::LogicalExpression(it) => {
-                Node::Either(vec![self.value(&it.left), self.value(&it.right)])
+                Node::Either(arena.alloc([self.value(&it.left), self.value(&it.right)]))
             }
             Expression::ConditionalExpression(it) => {
                 self.value(&it.test);
-                Node::Either(vec![self.value(&it.consequent), self.value(&it.alternate)])
+                Node::Either(arena.alloc([self.value(&it.consequent), self.value(&it.alternate)]))
             }
             Expression::SequenceExpression(it) => {
                 return it.expressions.iter().fold(0, |_, part| self.value(part));
@@ -110,13 +111,13 @@ impl Lowering {
             }
             // These are followed for the guards alone.
             Expression::AwaitExpression(it) => {
-                Node::Either(vec![self.graph.refuse(), self.value(&it.argument)])
+                Node::Either(arena.alloc([self.graph.refuse(), self.value(&it.argument)]))
             }
             Expression::ImportExpression(it)
                 if let Expression::StringLiteral(name) = &it.source =>
             {
                 self.graph.refuse();
-                Node::Module(name.value.to_string())
+                Node::Module(arena.alloc_str(&name.value))
             }
             _ => {
                 walk::walk_expression(self, expression);
@@ -131,8 +132,9 @@ impl Lowering {
         self.graph.add(Node::Each(source))
     }
 
-    fn object(&mut self, object: &ast::ObjectExpression) -> Node {
-        let (mut entries, mut merged) = (Vec::new(), Vec::new());
+    fn object(&mut self, object: &ast::ObjectExpression) -> Node<'g> {
+        let arena = self.graph.arena;
+        let (mut entries, mut merged) = (bumpalo::vec![in arena], bumpalo::vec![in arena]);
         for property in &object.properties {
             match property {
                 ObjectPropertyKind::ObjectProperty(it) => {
@@ -142,12 +144,12 @@ impl Lowering {
                 ObjectPropertyKind::SpreadProperty(it) => merged.push(self.value(&it.argument)),
             }
         }
-        let own = Node::Collection(Shape::Map, entries);
+        let own = Node::Collection(Shape::Map, entries.into_bump_slice());
         if merged.is_empty() {
             return own;
         }
         merged.push(self.graph.add(own));
-        Node::Mix(merged)
+        Node::Mix(merged.into_bump_slice())
     }
 
     fn member(&mut self, member: &MemberExpression) -> (Id, Id) {
@@ -185,8 +187,12 @@ impl Lowering {
         };
         self.assign(target, |graph, old| match assignment.operator {
             AssignmentOperator::Assign => right,
-            AssignmentOperator::Addition => graph.add(Node::Concatenation(vec![old, right])),
-            operator if operator.is_logical() => graph.add(Node::Either(vec![old, right])),
+            AssignmentOperator::Addition => {
+                graph.add(Node::Concatenation(graph.arena.alloc([old, right])))
+            }
+            operator if operator.is_logical() => {
+                graph.add(Node::Either(graph.arena.alloc([old, right])))
+            }
             _ => graph.number(),
         })
     }
@@ -195,7 +201,7 @@ impl Lowering {
     fn assign(
         &mut self,
         target: &ast::SimpleAssignmentTarget,
-        new: impl FnOnce(&mut Graph, Id) -> Id,
+        new: impl FnOnce(&mut Graph<'g>, Id) -> Id,
     ) -> Id {
         if let ast::SimpleAssignmentTarget::AssignmentTargetIdentifier(it) = target {
             let old = self.graph.name(&it.name);
@@ -211,10 +217,16 @@ impl Lowering {
         value
     }
 
-    fn call(&mut self, callee: &Expression, list: &[ast::Argument], at: oxc_span::Span) -> Node {
+    fn call(
+        &mut self,
+        callee: &Expression,
+        given: &[ast::Argument],
+        at: oxc_span::Span,
+    ) -> Node<'g> {
+        let arena = self.graph.arena;
         let (callee, method) = match callee {
             Expression::StaticMemberExpression(it) => {
-                (self.value(&it.object), Some(it.property.name.to_string()))
+                (self.value(&it.object), Some(&*arena.alloc_str(&it.property.name)))
             }
             _ => {
                 // `x[name]()` would call a method that is not on the list.
@@ -223,17 +235,17 @@ impl Lowering {
                 (self.value(callee), None)
             }
         };
-        let arguments = list.iter().map(|argument| match argument {
+        let arguments = given.iter().map(|argument| match argument {
             ast::Argument::SpreadElement(it) => self.spread(it),
             _ => self.value(argument.to_expression()),
         });
-        Node::Call(Call {
+        Node::Call(arena.alloc(Call {
             callee,
             method,
-            arguments: arguments.collect(),
-            keywords: Vec::new(),
-            is_spread: list.iter().any(ast::Argument::is_spread),
+            arguments: list(arena, arguments),
+            keywords: &[],
+            is_spread: given.iter().any(ast::Argument::is_spread),
             span: span(at),
-        })
+        }))
     }
 }

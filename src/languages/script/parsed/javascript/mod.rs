@@ -2,6 +2,7 @@
 
 mod expressions;
 
+use bumpalo::Bump;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, BindingPattern, Expression, ImportDeclarationSpecifier, Statement};
 use oxc_ast_visit::{Visit, walk};
@@ -12,15 +13,15 @@ use super::graph::{Graph, Id, Node, Parameter};
 use crate::span::Span;
 
 /// Like Node, takes the code for a module only if it is no script.
-pub fn lower(code: &str) -> Option<Graph> {
+pub fn lower<'g>(code: &str, arena: &'g Bump) -> Option<Graph<'g>> {
     [SourceType::script(), SourceType::mjs()].into_iter().find_map(|kind| {
-        let arena = Allocator::default();
+        let allocator = Allocator::default();
         let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
-        let parsed = Parser::new(&arena, code, kind).with_options(options).parse();
+        let parsed = Parser::new(&allocator, code, kind).with_options(options).parse();
         if parsed.panicked || !parsed.diagnostics.is_empty() {
             return None;
         }
-        let mut lowering = Lowering { graph: Graph::new(), body: 0 };
+        let mut lowering = Lowering { graph: Graph::new(arena), body: 0 };
         // `<!--` starts a comment in a script, and is three operators in a module.
         let is_html = |comment: &ast::Comment| !comment.span.source_text(code).starts_with('/');
         lowering.graph.is_refused = parsed.program.comments.iter().any(is_html);
@@ -45,13 +46,13 @@ fn span(span: oxc_span::Span) -> Span {
     Span { start: span.start, end: span.end }
 }
 
-struct Lowering {
-    graph: Graph,
+struct Lowering<'g> {
+    graph: Graph<'g>,
     /// The scope of the body of the function or program.
     body: usize,
 }
 
-impl<'a> Visit<'a> for Lowering {
+impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         match statement {
             Statement::ExpressionStatement(it) => {
@@ -74,7 +75,7 @@ impl<'a> Visit<'a> for Lowering {
                 self.for_each(&it.left, &it.right, &it.body, Node::Each);
             }
             Statement::ForInStatement(it) => {
-                self.for_each(&it.left, &it.right, &it.body, |_| Node::Mix(Vec::new()));
+                self.for_each(&it.left, &it.right, &it.body, |_| Node::Mix(&[]));
             }
             Statement::SwitchStatement(it) => {
                 self.visit_expression(&it.discriminant);
@@ -134,7 +135,7 @@ impl<'a> Visit<'a> for Lowering {
     }
 }
 
-impl Lowering {
+impl<'g> Lowering<'g> {
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.graph.enter();
         let result = lower(self);
@@ -154,12 +155,13 @@ impl Lowering {
     }
 
     fn import(&mut self, import: &ast::ImportDeclaration) {
+        let arena = self.graph.arena;
         self.graph.is_refused |= import.with_clause.is_some() || import.phase.is_some();
-        let module = self.graph.add(Node::Module(import.source.value.to_string()));
+        let module = self.graph.add(Node::Module(arena.alloc_str(&import.source.value)));
         for specifier in import.specifiers.iter().flatten() {
             let value = match specifier {
                 ImportDeclarationSpecifier::ImportSpecifier(it) => {
-                    self.graph.add(Node::Attribute(module, it.imported.name().to_string()))
+                    self.graph.add(Node::Attribute(module, arena.alloc_str(&it.imported.name())))
                 }
                 _ => module,
             };
@@ -172,7 +174,7 @@ impl Lowering {
         left: &ast::ForStatementLeft,
         source: &Expression,
         body: &Statement,
-        item: fn(Id) -> Node,
+        item: fn(Id) -> Node<'g>,
     ) {
         self.scoped(|this| {
             let source = this.value(source);
@@ -192,7 +194,7 @@ impl Lowering {
             BindingPattern::BindingIdentifier(it) => return self.declare(&it.name, value),
             BindingPattern::AssignmentPattern(it) => {
                 let default = self.value(&it.right);
-                let either = self.graph.add(Node::Either(vec![value, default]));
+                let either = self.graph.add(Node::Either(self.graph.arena.alloc([value, default])));
                 return self.unpack(&it.left, either);
             }
             BindingPattern::ObjectPattern(it) => {
@@ -227,18 +229,18 @@ impl Lowering {
 
     fn function(&mut self, list: &ast::FormalParameters, body: impl FnOnce(&mut Self)) -> Id {
         let function = self.scoped(|this| {
-            let mut parameters = Vec::new();
+            let mut parameters = bumpalo::vec![in this.graph.arena];
             for parameter in &list.items {
                 // A pattern is unpacked from a variable that no program can name.
-                let name = parameter.span().start.to_string();
-                this.graph.declare(this.graph.scope, &name);
+                let name = &*this.graph.arena.alloc_str(&parameter.span().start.to_string());
+                this.graph.declare(this.graph.scope, name);
                 if let Some(default) = &parameter.initializer {
                     let default = this.value(default);
-                    this.graph.bind(&name, default);
+                    this.graph.bind(name, default);
                 }
-                let value = this.graph.name(&name);
+                let value = this.graph.name(name);
                 this.unpack(&parameter.pattern, value);
-                parameters.push(Parameter { place: this.graph.place(&name), name });
+                parameters.push(Parameter { place: this.graph.place(name), name });
             }
             if let Some(rest) = &list.rest {
                 let others = this.graph.data();
@@ -250,7 +252,7 @@ impl Lowering {
                 body(this);
                 this.body = outer;
             });
-            this.graph.add(Node::Function(parameters))
+            this.graph.add(Node::Function(parameters.into_bump_slice()))
         });
         if list.rest.is_none() { function } else { self.graph.mix(function) }
     }
