@@ -83,7 +83,7 @@ impl Place<'_> {
         let sweeps = kind.contains(PathMarks::TREE) && !kind.intersects(spares) && !is_deleted;
         let replaces_all = sweeps || is_deleted || kind.contains(PathMarks::MERGES);
         for candidate in path.candidates() {
-            self.check_drive(&candidate)?;
+            unless(self.is_on_other_drive(&candidate), Problem::Outside)?;
             // A path that strays there by `..` or a link was not meant as scratch.
             let means_scratch = ["/", FRESH, TEMPORARY].iter().any(|it| candidate.starts_with(it));
             for real in self.reach_from(&candidate, path)? {
@@ -130,12 +130,17 @@ impl Place<'_> {
     }
 
     /// Here `D:/a` is a relative path, but the command may be meant for Git Bash.
-    fn check_drive(&self, path: &str) -> Check {
-        let Some(path) = sensitive::from_drive(path) else { return Ok(()) };
+    pub fn is_on_other_drive(&self, path: &str) -> bool {
+        let Some(path) = sensitive::from_drive(path) else { return false };
         let roots = self.workspace.roots.iter();
         let mut roots = roots.filter_map(|root| sensitive::from_drive(&root.to_string_lossy()));
-        let climbs = path.iter().any(|name| name == "..");
-        unless(climbs || !roots.any(|root| path.starts_with(root)), Problem::Outside)
+        path.iter().any(|name| name == "..") || !roots.any(|root| path.starts_with(root))
+    }
+
+    /// Checks each real path that a path of an analysis names. No other drive passes.
+    fn check_each(&self, path: &str, check: impl FnMut(&PathBuf) -> Check) -> Check {
+        self.expand(path)?.iter().try_for_each(check)?;
+        unless(self.is_on_other_drive(path), Problem::Outside)
     }
 
     fn check_ordinary(&self, real: &Path, rest: &Path) -> Check {
@@ -164,8 +169,9 @@ impl Place<'_> {
 
     /// Passes a path of an analysis that lies in the workspace.
     pub fn check_inside(&self, path: &str) -> Check {
-        let is_outside = |real: &PathBuf| self.zone(real).in_workspace().is_none();
-        unless(self.expand(path)?.iter().any(is_outside), Problem::Outside)
+        self.check_each(path, |real| {
+            unless(self.zone(real).in_workspace().is_none(), Problem::Outside)
+        })
     }
 
     /// Passes a directory in which a command may do the project's work.
@@ -173,17 +179,20 @@ impl Place<'_> {
         if !self.is_known() {
             return Ok(());
         }
-        self.check_drive(directory)?;
-        self.expand(directory)?.iter().try_for_each(|real| {
+        self.check_each(directory, |real| {
             self.check_ordinary(real, self.zone(real).in_workspace().ok_or(Problem::Outside)?)
         })
     }
 
     /// Passes a directory whose git configuration is the project's own.
     pub fn check_repository(&self, directory: &str) -> Check {
-        self.expand(directory)?.iter().try_for_each(|real| {
-            unless(self.repository(real).is_some_and(|found| found.bare), Problem::BareRepository)?;
-            unless(self.zone(real).in_workspace().is_none(), Problem::Outside)
+        self.check_each(directory, |real| {
+            let inside = match self.repository(real) {
+                Some(found) if found.bare => return Err(Problem::BareRepository),
+                Some(_) => self.zone(real).in_workspace(),
+                None => self.below_roots(real),
+            };
+            unless(inside.is_none(), Problem::Outside)
         })
     }
 
@@ -206,7 +215,7 @@ impl Place<'_> {
             let mut libraries = LIBRARIES.iter().filter_map(|library| self.real(library));
             self.zone(real) != Zone::Elsewhere || libraries.any(|it| below(real, &it).is_some())
         };
-        unless(!self.expand(path)?.iter().all(is_expected), Problem::Outside)
+        self.check_each(path, |real| unless(!is_expected(real), Problem::Outside))
     }
 
     /// Passes a command unless it works in, or has the shell list, a place that it may not read.
@@ -241,7 +250,9 @@ impl Context {
             Zone::Temporary(rest) => is_own(rest),
             Zone::Elsewhere => false,
         };
-        let stays = |path: &str| place.expand(path).is_ok_and(|reals| reals.iter().all(is_inside));
+        let stays = |path: &str| {
+            place.check_each(path, |real| unless(!is_inside(real), Problem::Outside)).is_ok()
+        };
         all.any(|path| !STREAMS.contains(&&*path) && !stays(&path))
     }
 }

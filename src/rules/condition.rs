@@ -6,6 +6,7 @@ use super::path_pattern::{PathPattern, Reading, needle};
 use super::{Match, Request};
 use crate::analysis::{CommandMarks, Kinds, PathMarks, Subject};
 use crate::place::{Glob, Values, steers};
+use crate::sensitive::is_windows_path;
 use crate::{Access, Command, FindingKind, PathUse, PolicyError};
 
 /// What a rule can be about, beside the command's words.
@@ -238,6 +239,7 @@ impl Condition {
 
     pub(super) fn covers_path(&self, request: &Request, path: PathUse) -> bool {
         let place = &request.place;
+        let is_on_drive = path.candidates().any(|it| place.is_on_other_drive(&it));
         let is_covered = |real: &PathBuf| {
             let inside = place.zone(real).in_workspace();
             // A rule for a directory is not one for the steering files in it.
@@ -245,6 +247,7 @@ impl Condition {
             let holds = |pattern: &PathPattern| {
                 pattern.matches(real, place)
                     && (inside.is_some() || !pattern.is_name())
+                    && (!is_on_drive || is_windows_path(pattern.text()))
                     && (!is_guarded || steers(Path::new(pattern.text())))
             };
             let is_excepted = |pattern: &PathPattern| {

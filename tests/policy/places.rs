@@ -199,13 +199,25 @@ fn a_windows_drive_is_not_taken_for_a_directory_of_the_workspace() {
             "touch C:/project/../a",
             "cd D:/other && touch a",
             "cd src && cd D: && cargo fmt",
+            "git -C D:/other status",
+            "cd D:/other && git log",
+            "pytest D:/other/t.py",
+            "ln -s D:/other/a a",
             r#"python3 -c "open(r'D:\other\a', 'w').write('')""#,
         ] {
             assert_eq!(decide(&auto, &context, command), Ask, "{command}");
         }
         assert_eq!(decide(&auto, &context, "touch log-12:30 ab:/c"), Allow);
+        assert!(context.reads_outside(&Classifier::new().analyze("cat D:/other/a")));
+        for (pattern, expected) in [("**", Ask), ("D:/other/**", Allow)] {
+            let mut reads = Policy::new(Mode::Reads);
+            reads.add(Rule::builder(Allow).write(pattern)).unwrap();
+            assert_eq!(decide(&reads, &context, "touch D:/other/a"), expected, "{pattern}");
+        }
     }
-    for command in ["touch c:/Project/a", r"cd 'C:\project\src' && cargo fmt"] {
+    for command in
+        ["touch c:/Project/a", r"cd 'C:\project\src' && cargo fmt", "git -C C:/project log"]
+    {
         assert_eq!(decide(&auto, &on("/C:/project"), command), Allow, "{command}");
     }
 }
