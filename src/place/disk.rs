@@ -1,12 +1,15 @@
 //! One verdict's view of a [`Resolver`]: each fact is fetched once, and the work is bounded.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
+use super::memo::Memo;
 use super::{Entry, Listing, Resolver};
+use crate::scan;
 
 /// Linux gives up after as many.
 const MAX_LINKS: u8 = 40;
@@ -17,57 +20,53 @@ const MAX_NAMES: usize = 50_000;
 
 type Names = Option<Rc<[(OsString, Entry)]>>;
 
-/// Facts by path. Most verdicts need a few, or none.
-struct Memo<T> {
-    first: RefCell<Vec<(OsString, T)>>,
-    later: OnceCell<RefCell<BTreeMap<OsString, T>>>,
-}
-
-impl<T: Clone> Memo<T> {
-    const fn new() -> Self {
-        Self { first: RefCell::new(Vec::new()), later: OnceCell::new() }
-    }
-
-    fn get(&self, path: &Path, fetch: impl FnOnce() -> T) -> T {
-        const FEW: usize = 16;
-        let path = path.as_os_str();
-        let among_first = self.first.borrow().iter().find(|it| it.0 == path).map(|it| it.1.clone());
-        if let Some(known) = among_first.or_else(|| self.later.get()?.borrow().get(path).cloned()) {
-            return known;
-        }
-        let (fact, mut first) = (fetch(), self.first.borrow_mut());
-        if first.len() < FEW {
-            first.push((path.into(), fact.clone()));
-        } else {
-            self.later.get_or_init(RefCell::default).borrow_mut().insert(path.into(), fact.clone());
-        }
-        fact
-    }
-}
-
 pub(crate) struct Disk<'a> {
     pub(super) resolver: &'a dyn Resolver,
+    /// A real directory, below which most paths lie.
+    cwd: Option<&'a Path>,
+    facts: OnceCell<Box<Facts>>,
+}
+
+#[derive(Default)]
+struct Facts {
     entries: Memo<Entry>,
-    linkless: Memo<bool>,
+    linkless: Memo<Option<Entry>>,
     texts: Memo<Option<Rc<str>>>,
     listings: Memo<Names>,
-    names_left: Cell<usize>,
+    names_seen: Cell<usize>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(resolver: &'a dyn Resolver) -> Self {
-        Self {
-            resolver,
-            entries: Memo::new(),
-            linkless: Memo::new(),
-            texts: Memo::new(),
-            listings: Memo::new(),
-            names_left: Cell::new(MAX_NAMES),
-        }
+        Self { resolver, cwd: None, facts: OnceCell::new() }
+    }
+
+    pub fn working_in(self, real: &'a Path) -> Self {
+        Self { cwd: Some(real), ..self }
+    }
+
+    fn facts(&self) -> &Facts {
+        self.facts.get_or_init(Box::default)
     }
 
     pub fn entry(&self, path: &Path) -> Entry {
-        self.entries.get(path, || self.resolver.entry(path))
+        let facts = self.facts();
+        let told = facts.linkless.known(path).flatten().filter(|entry| *entry != Entry::Unknown);
+        told.unwrap_or_else(|| facts.entries.get(path, || self.resolver.entry(path)))
+    }
+
+    /// A real path without the names at its end that are known not to be there.
+    pub fn existing_part<'p>(&self, real: &'p Path) -> &'p Path {
+        if self.facts().linkless.known(real) != Some(Some(Entry::Missing)) {
+            return real;
+        }
+        let upwards: SmallVec<[_; 16]> = real.ancestors().collect();
+        let is_there = |path: &&Path| {
+            path.parent().is_none()
+                || self.cwd.is_some_and(|cwd| below(cwd, path).is_some())
+                || self.entry(path) != Entry::Missing
+        };
+        upwards.into_iter().rev().take_while(is_there).last().unwrap_or(real)
     }
 
     pub fn has(&self, directory: &Path, name: &str) -> bool {
@@ -75,13 +74,14 @@ impl<'a> Disk<'a> {
     }
 
     pub fn read(&self, file: &Path) -> Option<Rc<str>> {
-        self.texts.get(file, || self.resolver.read(file).map(Rc::from))
+        self.facts().texts.get(file, || self.resolver.read(file).map(Rc::from))
     }
 
     /// What is in a directory: nothing if it is none, and `None` past the bounds.
     pub fn list(&self, directory: &Path) -> Names {
-        let left = self.names_left.get().checked_sub(1)?;
-        let names = self.listings.get(directory, || {
+        let Facts { listings, names_seen, .. } = self.facts();
+        (names_seen.get() < MAX_NAMES).then_some(())?;
+        let names = listings.get(directory, || {
             let listing = self.resolver.listing(directory, MAX_LISTED).or_else(|| {
                 let names = self.resolver.list(directory)?.into_iter();
                 Some(names.take(MAX_LISTED + 1).map(|name| (name, Entry::Unknown)).collect())
@@ -90,7 +90,7 @@ impl<'a> Disk<'a> {
             (listing.len() <= MAX_LISTED).then(|| listing.into())
         });
         let cost = names.as_ref().map_or(MAX_LISTED, |names| names.len());
-        self.names_left.set(left.saturating_sub(cost));
+        names_seen.set(names_seen.get() + 1 + cost);
         names
     }
 
@@ -102,8 +102,18 @@ impl<'a> Disk<'a> {
     /// `path` as seen from the real directory `base`. What does not exist yet is taken as written.
     pub fn real(&self, base: &Path, path: &Path) -> Option<PathBuf> {
         let Some(written) = descend(base, path) else { return self.walk(base, path) };
-        let is_real = written.as_os_str() == base.as_os_str()
-            || self.linkless.get(&written, || self.resolver.is_linkless(&written));
+        let rests = self.cwd.into_iter().chain([base]).filter_map(|real| below(&written, real));
+        let rests = rests.map(|rest| rest.as_os_str().as_encoded_bytes());
+        let is_real = match rests.min_by_key(|rest| rest.len()) {
+            Some([]) => true,
+            // For one name, the plain question is the cheaper.
+            Some(name) if !scan::any(name, |block| block.is_any(b"/\\")) => {
+                !matches!(self.entry(&written), Entry::Link(_) | Entry::Unknown)
+            }
+            _ => (self.facts().linkless)
+                .get(&written, || self.resolver.linkless_entry(&written))
+                .is_some(),
+        };
         if is_real { Some(written) } else { self.walk(base, path) }
     }
 
@@ -153,9 +163,13 @@ pub(super) fn child(directory: &Path, name: impl AsRef<Path>) -> PathBuf {
 /// `path` below `base` with no link followed. `None` if it climbs, since that depends on links.
 pub(super) fn descend(base: &Path, path: &Path) -> Option<PathBuf> {
     let bytes = path.as_os_str().as_encoded_bytes();
-    let is_plain = |name: &[u8]| !matches!(name, b"" | b"." | b"..");
-    let names = bytes.strip_prefix(b"/").unwrap_or(bytes);
-    if cfg!(unix) && names.split(|&byte| byte == b'/').all(is_plain) {
+    let is_tidy = !bytes.starts_with(b".")
+        && !bytes.ends_with(b"/")
+        && !scan::has_pair(bytes, *b"/.")
+        && !scan::has_pair(bytes, *b"//");
+    if bytes.is_empty() {
+        return Some(base.into());
+    } else if cfg!(unix) && is_tidy {
         return Some(child(base, path));
     }
     let mut written = PathBuf::with_capacity(base.as_os_str().len() + path.as_os_str().len() + 1);
@@ -176,13 +190,14 @@ pub(crate) fn below<'a>(real: &'a Path, directory: &Path) -> Option<&'a Path> {
     use std::os::unix::ffi::OsStrExt;
 
     // Real paths are tidy, so their bytes can be compared, which is several times quicker.
-    let start = directory.as_os_str().as_bytes();
-    let rest = match real.as_os_str().as_bytes().strip_prefix(start)? {
+    let directory = directory.as_os_str().as_bytes();
+    let (start, rest) = real.as_os_str().as_bytes().split_at_checked(directory.len())?;
+    let rest = match rest {
         [b'/', rest @ ..] => rest,
-        rest if rest.is_empty() || start.ends_with(b"/") => rest,
+        _ if rest.is_empty() || directory.ends_with(b"/") => rest,
         _ => return None,
     };
-    Some(Path::new(std::ffi::OsStr::from_bytes(rest)))
+    (start == directory).then(|| Path::new(std::ffi::OsStr::from_bytes(rest)))
 }
 
 /// The rest of a real path after a real directory.

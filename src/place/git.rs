@@ -35,7 +35,7 @@ impl Place<'_> {
     pub fn repository(&self, directory: &Path) -> Option<Repository<'_>> {
         let disk = &self.disk;
         let tops = self.workspace.tops(disk);
-        directory.ancestors().find_map(|top| {
+        disk.existing_part(directory).ancestors().find_map(|top| {
             let has = |name| disk.has(top, name);
             let bare = has("HEAD") && !top.ends_with(".git") && (has("refs") || has("commondir"));
             let is_top =

@@ -12,6 +12,7 @@ mod implied;
 mod inside;
 mod local;
 mod loss;
+mod memo;
 mod modules;
 mod policy_files;
 mod reach;
@@ -58,7 +59,7 @@ impl<'a> Place<'a> {
     #[inline]
     pub fn new(analysis: &'a Analysis, context: &'a Context) -> Self {
         let workspace = context.workspace().unwrap_or_else(|| Workspace::nowhere());
-        let disk = Disk::new(&*workspace.resolver);
+        let disk = Disk::new(&*workspace.resolver).working_in(&workspace.cwd);
         Self {
             analysis,
             context,

@@ -7,8 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::disk::{below, child, descend};
 use super::{Entry, Glob, Place};
-use crate::PathUse;
 use crate::analysis::{FRESH, HOLE, PathMarks, TEMPORARY, TOP, WordMarks};
+use crate::{PathUse, scan};
 
 const MAX_PATH_BYTES: usize = 4096;
 /// Stands for whatever name a new temporary file is given.
@@ -87,7 +87,7 @@ impl<'a> Place<'a> {
     /// The directory that a path of an analysis starts from, and the rest of it.
     fn split<'p>(&self, path: &'p str) -> Option<(Cow<'a, Path>, &'p str)> {
         let workspace = self.workspace;
-        if path.contains(HOLE) || path.len() > MAX_PATH_BYTES {
+        if path.len() > MAX_PATH_BYTES || scan::any(path.as_bytes(), |block| block.is(HOLE as u8)) {
             return None;
         }
         if !path.starts_with('~') {
@@ -119,7 +119,7 @@ impl<'a> Place<'a> {
         let real = |base: &Path, path: &Path| self.disk.real(base, path).ok_or(Unknown::UntilRun);
         let (plain, patterns) = split_at_pattern(rest);
         let mut found: Reals = smallvec![real(&base, Path::new(plain))?];
-        for name in patterns.split('/').filter(|name| !name.is_empty()) {
+        for name in patterns.split_terminator('/').filter(|name| !name.is_empty()) {
             let glob = Glob::of_command(name);
             let hidden_too = name.starts_with('.');
             if hidden_too && glob.as_ref().is_some_and(|glob| glob.matches("..")) {

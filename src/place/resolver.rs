@@ -42,10 +42,10 @@ pub trait Resolver: Send + Sync {
         None
     }
 
-    /// Whether it is known, in one step, that no part of the path is a symbolic link. The path need
-    /// not exist.
-    fn is_linkless(&self, _path: &Path) -> bool {
-        false
+    /// What is at the path, if it is known in one step that no part of it is a symbolic link. That
+    /// may be all that is known, which is [`Entry::Unknown`].
+    fn linkless_entry(&self, _path: &Path) -> Option<Entry> {
+        None
     }
 
     /// A variable in the environment that commands inherit, such as `AWS_PROFILE`. It is empty if it

@@ -6,7 +6,7 @@ use super::disk::below;
 use super::{Place, Unknown};
 use crate::PathUse;
 use crate::analysis::{PathMarks, WordMarks};
-use crate::sensitive::is_secret_path;
+use crate::sensitive::{is_plain_source, is_secret_path};
 
 impl Place<'_> {
     /// Whether links or the working directory make a secret of a path whose text shows none.
@@ -37,9 +37,13 @@ impl Place<'_> {
     }
 
     pub(super) fn is_secret(&self, real: &Path) -> bool {
-        match below(real, &self.workspace.home) {
-            Some(rest) => is_secret_path(&["~/", &rest.to_string_lossy()].concat(), false),
-            None => is_secret_path(&real.to_string_lossy(), false),
+        let in_home = below(real, &self.workspace.home);
+        let path = in_home.unwrap_or(real);
+        let text = path.to_str().map_or_else(|| path.to_string_lossy(), Into::into);
+        match in_home {
+            _ if is_plain_source(&text) => false,
+            Some(_) => is_secret_path(&["~/", &text].concat(), false),
+            None => is_secret_path(&text, false),
         }
     }
 }

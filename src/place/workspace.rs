@@ -134,7 +134,7 @@ impl Resolver for EmptyDisk {
         None
     }
 
-    fn is_linkless(&self, _: &Path) -> bool {
-        true
+    fn linkless_entry(&self, _: &Path) -> Option<Entry> {
+        Some(Entry::Missing)
     }
 }

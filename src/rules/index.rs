@@ -294,16 +294,14 @@ fn first_unknown_in_order(command: Command) -> Option<(u32, Option<u8>)> {
 
 /// It counts only words that no rule can take for an option or its value.
 fn plain_words_before_unknown(command: Command) -> Option<u32> {
+    let before = command.words().skip(1).position(|word| is_unknown(&word))?;
     let (mut count, mut follows_option) = (0, false);
-    for word in command.words().skip(1) {
-        if is_unknown(&word) {
-            return Some(count);
-        }
+    for word in command.words().skip(1).take(before) {
         let is_option = word.text.starts_with(['-', '+']) || word.usage == Usage::Option;
         count += u32::from(
             !is_option && !is_variable(&word) && !follows_option && word.usage != Usage::Value,
         );
         follows_option = is_option;
     }
-    None
+    Some(count)
 }

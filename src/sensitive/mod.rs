@@ -17,7 +17,7 @@ mod usual_places;
 
 pub use environment::{Export, exported, is_plain_variable};
 pub use path::{from_drive, is_windows_path};
-pub use secret_paths::{is_environment_file, is_secret_path};
+pub use secret_paths::{is_environment_file, is_plain_source, is_secret_path};
 pub use secret_variables::{is_secret_field, is_secret_variable, names_secret_file};
 pub use steering::{POLICY_FILES, PROJECT_FILE, is_steering, mentions_policy};
 pub use system_paths::{change_hazard, is_system_program_directory, is_vital};

@@ -70,7 +70,8 @@ fn with_folded<T>(path: &str, judge: impl FnOnce(&str) -> T) -> T {
     if !scan::any(path.as_bytes(), |block| block.is_in(b'A'..=b'\\')) {
         return judge(path);
     }
-    judge(&path.to_ascii_lowercase().replace('\\', "/"))
+    let lower = path.to_ascii_lowercase();
+    judge(&if lower.contains('\\') { lower.replace('\\', "/") } else { lower })
 }
 
 /// Whether the text is plainly a Windows path, such as `C:\a` or `.\a`, and no pattern with escapes.
@@ -92,7 +93,7 @@ fn is_windows_drive(name: &str) -> bool {
 
 /// The end of a path from its last Windows drive, if it has one, in one spelling.
 pub fn from_drive(path: &str) -> Option<PathBuf> {
-    if !path.contains(':') {
+    if !scan::any(path.as_bytes(), |block| block.is(b':')) {
         return None;
     }
     with_folded(path, |path| {

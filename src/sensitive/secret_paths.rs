@@ -8,10 +8,10 @@ use super::secret_lists::{
 use super::sieve::Sieve;
 use crate::scan;
 
-const NAME_SIEVE: Sieve = Sieve::new(NAMES);
-const EXTENSION_SIEVE: Sieve = Sieve::new(EXTENSIONS);
-const HOME_SIEVE: Sieve = Sieve::of_firsts(IN_HOME);
-const ROOT_SIEVE: Sieve = Sieve::of_firsts(IN_ROOT);
+static NAME_SIEVE: Sieve = Sieve::new(NAMES);
+static EXTENSION_SIEVE: Sieve = Sieve::new(EXTENSIONS);
+static HOME_SIEVE: Sieve = Sieve::of_firsts(IN_HOME);
+static ROOT_SIEVE: Sieve = Sieve::of_firsts(IN_ROOT);
 const HOME_LETTERS: [u64; IN_HOME.len()] = letters_of_firsts(IN_HOME);
 const ROOT_LETTERS: [u64; IN_ROOT.len()] = letters_of_firsts(IN_ROOT);
 
@@ -24,10 +24,14 @@ const fn letters_of_firsts<const N: usize>(locations: &[Location]) -> [u64; N] {
     all
 }
 
+/// Whether it is a source file outside hidden directories, as most paths that agents name are.
+pub fn is_plain_source(path: &str) -> bool {
+    is_source_file(path) && !has_hidden_name(path)
+}
+
 /// Whether reading the path's content, or recursing into it, aims at a secret.
 pub fn is_secret_path(path: &str, glob: bool) -> bool {
-    // Most paths that agents name are source files outside hidden directories.
-    if path == "." || (is_source_file(path) && !has_hidden_name(path)) {
+    if path == "." || is_plain_source(path) {
         return false;
     }
     with_names(path, glob, |anchor, names| {
@@ -185,8 +189,13 @@ fn is_source_file(path: &str) -> bool {
     })
 }
 
+fn last_word(stem: &str) -> &str {
+    &stem
+        [stem.bytes().rposition(|byte| matches!(byte, b'.' | b'-' | b'_')).map_or(0, |at| at + 1)..]
+}
+
 fn is_certificate(stem: &str, extension: &str) -> bool {
-    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
+    let last_word = last_word(stem);
     matches!(extension, "pem" | "key") && matches!(last_word, "pub" | "public" | "pubkey")
         || extension == "pem"
             && matches!(
@@ -204,7 +213,7 @@ fn is_ssh_key(name: &str) -> bool {
 
 /// Whether a data file is named for what it holds, like `prod-secrets.yaml`.
 fn is_secret_stem(stem: &str, extension: &str) -> bool {
-    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
+    let last_word = last_word(stem);
     if extension.is_empty() {
         // Without an extension these are more often directories of source code.
         return matches!(stem, ".credentials" | ".password" | "api_key" | "apikey" | ".apikey")

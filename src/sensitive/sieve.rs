@@ -1,19 +1,22 @@
 //! Tells at a glance that a word is not in a list, which most words are not.
 
-pub struct Sieve([u64; 8]);
+const BITS: usize = 4096;
+
+pub struct Sieve([u64; BITS / 64]);
 
 const fn bit(word: &str) -> usize {
     match *word.as_bytes() {
         [] => 0,
         [first, .., last] | [first @ last] => {
-            (first as usize * 97 + last as usize * 13 + word.len() * 41) % 512
+            let middle = word.as_bytes()[word.len() / 2] as usize;
+            (first as usize * 397 + middle * 151 + last as usize * 13 + word.len() * 977) % BITS
         }
     }
 }
 
 impl Sieve {
     pub const fn new(mut words: &[&str]) -> Self {
-        let mut sieve = Self([0; 8]);
+        let mut sieve = Self([0; BITS / 64]);
         while let [word, rest @ ..] = words {
             sieve.add(word);
             words = rest;
@@ -23,7 +26,7 @@ impl Sieve {
 
     /// For the first word of each list.
     pub const fn of_firsts(mut lists: &[&[&str]]) -> Self {
-        let mut sieve = Self([0; 8]);
+        let mut sieve = Self([0; BITS / 64]);
         while let [list, rest @ ..] = lists {
             sieve.add(list[0]);
             lists = rest;

@@ -56,8 +56,8 @@ const STEERING_NAMES: &[&str] = &[
     ".aws", ".direnv", ".env", ".envrc", ".gnupg", ".ripgreprc", ".ssh", "config.fish",
 ];
 
-const STEERING_SIEVE: Sieve = Sieve::new(STEERING_NAMES);
-const START_UP_SIEVE: Sieve = Sieve::new(START_UP_FILES);
+static STEERING_SIEVE: Sieve = Sieve::new(STEERING_NAMES);
+static START_UP_SIEVE: Sieve = Sieve::new(START_UP_FILES);
 
 /// Directories of which only these entries steer.
 const STEERING_PAIRS: &[(&str, &[&str])] = &[
@@ -105,6 +105,19 @@ pub const POLICY_FILES: &[&str] = &[
 
 const SHORTEST_HIDDEN_FILE: usize = ".crush.json".len();
 
+/// A bit for the two letters after each file's dot.
+const POLICY_STARTS: u128 = {
+    let (mut bits, mut files) = (0, POLICY_FILES);
+    while let [file, rest @ ..] = files {
+        (bits, files) = (bits | start_bit(file.as_bytes()[1], file.as_bytes()[2]), rest);
+    }
+    bits
+};
+
+const fn start_bit(first: u8, second: u8) -> u128 {
+    1 << (((first | 0x20) as usize * 29 + (second | 0x20) as usize) % 128)
+}
+
 /// The same files, below a directory that is not known.
 const POLICY_TAILS: &[&str] = &["classify/config.toml", "classify/grants", "classify/trusted"];
 
@@ -149,14 +162,15 @@ pub fn mentions_policy(text: &str) -> bool {
     let marks = successors(Some(next(0)), |at| Some(next(at + 1)));
     marks.take_while(|&at| at < text.len()).any(|at| match text[at] {
         b'.' => {
-            // Most dots start an extension, after which no file would fit.
+            // Most dots start an extension, with which no file starts.
             text.len() - at >= SHORTEST_HIDDEN_FILE
+                && POLICY_STARTS & start_bit(text[at + 1], text[at + 2]) != 0
                 && POLICY_FILES.iter().any(|file| is_at(at, file))
                 || at.checked_sub("crush".len()).is_some_and(|at| is_at(at, CRUSH_FILE))
         }
-        _ => at
-            .checked_sub("classify".len())
-            .is_some_and(|at| POLICY_TAILS.iter().any(|tail| is_at(at, tail))),
+        _ => at.checked_sub("classify".len()).is_some_and(|at| {
+            text[at] | 0x20 == b'c' && POLICY_TAILS.iter().any(|tail| is_at(at, tail))
+        }),
     })
 }
 

@@ -26,7 +26,8 @@ impl PendingDocument<'_> {
 
     /// Whether a line of a quoted body is the start of the delimiter, and then a backslash.
     fn may_end_early(&self, body: &str) -> bool {
-        let continued = memchr::memmem::find_iter(body.as_bytes(), b"\\\n");
+        let backslashes = memchr::memchr_iter(b'\\', body.as_bytes());
+        let continued = backslashes.filter(|at| body.as_bytes().get(at + 1) == Some(&b'\n'));
         let mut lines = continued.map(|end| body[..end].rsplit('\n').next().unwrap_or_default());
         !self.expands && lines.any(|line| self.delimiter.starts_with(self.strip(line)))
     }

@@ -90,9 +90,13 @@ impl Parser<'_> {
         };
         let parsed_end = counted_end(text, from, !quoted);
         self.spend_lookahead(close, parsed_end.unwrap_or(text.len()).max(close))?;
-        let expanded_end = counted_end(&text[..close], from, true);
+        let expanded_end = match quoted && memchr::memchr(b'#', &text[from..close]).is_some() {
+            true => counted_end(&text[..close], from, true),
+            false => parsed_end.filter(|&end| end < close),
+        };
         // It decodes `$'…'` as it parses, which can put a delimiter into a here-document.
         let has_escapes = self.has_document
+            && scan::has_pair(&text[from..close], *b"$'")
             && self.text[from..close]
                 .split("$'")
                 .skip(1)

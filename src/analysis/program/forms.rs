@@ -258,16 +258,11 @@ fn matches_text(text: &str, entry: Entry, pattern: &PatternRecord) -> bool {
     // The pieces are a few bytes long, and mostly differ in the first.
     let is_same = |bytes: &[u8], piece| bytes.iter().eq(entry.bytes(piece));
     let bytes = text.as_bytes();
-    let Some(inside) = bytes.len().checked_sub(end).and_then(|limit| bytes.get(start..limit))
-    else {
-        return false;
-    };
-    is_same(&bytes[..start], pattern.start)
+    bytes.len() >= start + end
+        && is_same(&bytes[..start], pattern.start)
         && is_same(&bytes[bytes.len() - end..], pattern.end)
         && (pattern.piece.length == 0
-            || inside
-                .windows(pattern.piece.length as usize)
-                .any(|window| is_same(window, pattern.piece)))
+            || text[start..text.len() - end].contains(entry.text(pattern.piece)))
         && (pattern.rest.length == 0
             || WildMatch::new(entry.text(pattern.rest)).matches(&text[start..]))
 }

@@ -30,11 +30,13 @@ impl<'a> Walker<'a> {
 
     #[cold]
     fn mark_neutral(&mut self, call: &Call<'a>, first_word: usize) {
-        let listed = call.entry.text(call.entry.record.neutral).split(' ');
+        let listed = call.entry.bytes(call.entry.record.neutral).split(|&byte| byte == b' ');
         let mut is_neutral = false;
         for (word, record) in call.words.iter().zip(&mut self.out.analysis.words[first_word..]) {
             match record.usage {
-                Usage::Option => is_neutral = listed.clone().any(|spelling| spelling == word.text),
+                Usage::Option => {
+                    is_neutral = listed.clone().any(|spelling| spelling == word.text.as_bytes())
+                }
                 Usage::Value => {}
                 Usage::Head | Usage::Operand => continue,
             }

@@ -22,7 +22,10 @@ fn names_pattern(option: &str) -> bool {
 }
 
 fn names_output(option: &str) -> bool {
-    let option = option.to_ascii_lowercase().replace("timeout", "").replace("without", "");
+    let mut option = option.to_ascii_lowercase();
+    if option.contains("out") {
+        option = option.replace("timeout", "").replace("without", "");
+    }
     let is_setting = ["level", "reporter", "format", "style", "mode"]
         .iter()
         .any(|end| option.trim_end_matches('s').ends_with(end));
@@ -31,7 +34,7 @@ fn names_output(option: &str) -> bool {
 
 fn leads_outside(word: &Value) -> bool {
     word.text.starts_with(['/', '~'])
-        || word.text.split('/').any(|name| name == "..")
+        || word.text.as_bytes().split(|&byte| byte == b'/').any(|name| name == b"..")
         || word.has(Marks::PLACES)
 }
 

@@ -20,7 +20,7 @@ use writes::Writes;
 use super::{Place, below};
 use crate::analysis::{CommandMarks, FindingMarks, Start, Subject};
 use crate::catalog::Tasks;
-use crate::{Analysis, Command, Finding, FindingKind};
+use crate::{Access, Analysis, Command, Finding, FindingKind};
 
 /// A larger file is not read.
 const MAX_FILE_BYTES: usize = 256 << 10;
@@ -82,9 +82,10 @@ impl Place<'_> {
     #[inline]
     pub fn runs(&self) -> Vec<Run> {
         let kinds = self.analysis.kinds();
-        let may_be_there = self.is_known() || kinds.has(FindingKind::Write);
+        let writes = || self.analysis.every_path().any(|path| path.access() == Access::Write);
         let is_fed = self.analysis.marks().contains(CommandMarks::INLINE);
-        if !(may_be_there && (kinds.has(FindingKind::Execute) || is_fed))
+        if !(kinds.has(FindingKind::Execute) || is_fed)
+            || !(self.is_known() || writes())
             || !self.analysis.every_command().any(may_run_text)
         {
             return Vec::new();

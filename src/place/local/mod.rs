@@ -60,13 +60,18 @@ impl Resolver for LocalDisk {
 
     /// See openat2(2). Asking for a directory spares a file the opening and the closing.
     #[cfg(target_os = "linux")]
-    fn is_linkless(&self, path: &Path) -> bool {
+    fn linkless_entry(&self, path: &Path) -> Option<Entry> {
         use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
         use rustix::io::Errno;
 
         let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
-        let opened = openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
-        matches!(opened, Ok(_) | Err(Errno::NOENT | Errno::NOTDIR))
+        match openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+            Ok(_) => Some(Entry::Directory),
+            Err(Errno::NOENT) => Some(Entry::Missing),
+            // A file, or a name below one.
+            Err(Errno::NOTDIR) => Some(Entry::Unknown),
+            Err(_) => None,
+        }
     }
 
     fn dates_from(&self, path: &Path) -> Option<SystemTime> {

@@ -19,7 +19,8 @@ use assessor::Assessor;
 pub use tally::{Loss, LossKind};
 
 use super::Place;
-use crate::analysis::{FindingMarks, Kinds};
+use crate::analysis::{CommandMarks, FindingMarks, Kinds};
+use crate::catalog::Weigh;
 use crate::{Finding, FindingKind};
 
 /// What the place shows a finding to amount to. Later variants are graver.
@@ -70,7 +71,15 @@ impl Place<'_> {
     pub fn losses(&self) -> Option<&Arc<Losses>> {
         use FindingKind::{Dangerous, Delete, Secret, Write};
         let is_weighed = |finding: Finding| match finding.kind() {
-            Write => finding.path().is_some() || finding.marks().contains(FindingMarks::WEIGHED),
+            Write if finding.path().is_some() => true,
+            // Most, such as a commit, take nothing away.
+            Write => {
+                finding.marks().contains(FindingMarks::WEIGHED)
+                    && finding.owner().is_some_and(|it| {
+                        it.weigh().intersects(Weigh::PATHS | Weigh::DISCARDS)
+                            || it.marks().contains(CommandMarks::FORCE)
+                    })
+            }
             kind => matches!(kind, Dangerous | Delete | Secret),
         };
         const WEIGHED: Kinds = Kinds::of(&[Dangerous, Delete, Secret, Write]);
