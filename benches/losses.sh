@@ -14,12 +14,8 @@ if [[ -z ${CLASSIFY:-} ]]; then
     cargo build --quiet --release --bin classify
     CLASSIFY=${CARGO_TARGET_DIR:-target}/release/classify
 fi
-home=$(mktemp -d)
-trap 'rm -rf "$home"' EXIT
-mkdir "$home/project"
-cp "$CLASSIFY" "$home/classify"
-cd "$home/project"
-isolated() { env -i HOME="$home" PATH="$PATH" CLAUDE_PROJECT_DIR="$PWD" "$@"; }
+# shellcheck source=benches/support/home.sh
+source benches/support/home.sh
 
 for top in src node_modules; do
     for ((directory = 0; directory < files / 50; directory++)); do
@@ -35,12 +31,10 @@ sleep 1
 isolated git add .
 isolated git -c user.name=user -c user.email=user@example.com -c gc.auto=0 commit --quiet -m first
 
-hook=("$home/classify" hook claude-code --guard losses)
+hook=("$home/bin/classify" hook claude-code --guard losses)
 # compare COMMAND ANSWER RUNS PEER: the hook's median time as a multiple of the peer's.
 compare() {
-    jq -n --arg cwd "$PWD" --arg command "$1" \
-        '{session_id: "s", cwd: $cwd, hook_event_name: "PreToolUse", tool_name: "Bash",
-          tool_input: {command: $command}}' >"$home/event.json"
+    event "$1" >"$home/event.json"
     # An answer that came from an error or a bound would time the wrong work.
     answer=$(isolated "${hook[@]}" <"$home/event.json")
     if [[ $answer != *"$2"* ]]; then

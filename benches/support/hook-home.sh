@@ -1,16 +1,12 @@
 # shellcheck shell=bash
-# Sourced: copies CLASSIFY into a throwaway $home that has a rule file, grants, and OLD_GRANTS
-# (default: 100,000) of finished sessions, and enters its project. LOG=false turns the log off.
+# Sourced: a throwaway home that has a rule file, grants, and OLD_GRANTS (default: 100,000) of
+# finished sessions. LOG=false turns the log off.
 
-home=$(mktemp -d)
-trap 'rm -rf "$home"' EXIT
-mkdir -p "$home/bin" "$home/.config/classify" "$home/project/src"
-cp "$CLASSIFY" "$home/bin/classify"
-cd "$home/project" || exit
+# shellcheck source=benches/support/home.sh
+source benches/support/home.sh
+mkdir -p "$home/.config/classify" src
 git init --quiet
 touch src/main.rs
-
-isolated() { env -i HOME="$home" PATH="$home/bin:$PATH" CLAUDE_PROJECT_DIR="$PWD" "$@"; }
 
 {
     printf 'version = 1\nlog.enabled = %s\n' "${LOG:-true}"
@@ -27,11 +23,3 @@ seq "${OLD_GRANTS:-100000}" | awk '{
     printf "{\"version\":1,\"grant\":{\"decision\":\"allow\",\"kind\":\"head\",\"key\":\"make t%d\",", $1
     printf "\"lifetime\":\"session\",\"session\":\"finished-%d\",\"effects\":[\"execute\"]}}\n", $1 / 5
 }' >>"$home/.local/state/classify/grants.jsonl"
-
-# event COMMAND: what Claude Code sends to the hook.
-event() {
-    jq -n --arg home "$home" --arg cwd "$PWD" --arg command "$1" \
-        '{session_id: "0b8e6f0c", transcript_path: "\($home)/transcript.jsonl", cwd: $cwd,
-          permission_mode: "default", hook_event_name: "PreToolUse", tool_name: "Bash",
-          tool_input: {command: $command}}'
-}

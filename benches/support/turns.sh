@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by scripts that define $home and `isolated`.
+# Sourced beside home.sh.
 
 # take_turns NAME RUNS PEER COMMAND: the command's median time on $home/event.json, as a multiple of
 # the peer's. They alternate for 20 rounds, since a machine's speed drifts within seconds.
