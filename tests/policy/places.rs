@@ -61,6 +61,36 @@ fn a_verdict_fetches_each_fact_once_and_only_if_it_needs_it() {
     assert!(count > 0 && made.len() == count, "{made:?}");
 }
 
+/// The local disk settles a whole path in one step, and the other resolver name by name.
+#[test]
+fn both_ways_of_following_a_path_find_the_same() {
+    let world = World::new();
+    for file in ["home/.ssh/id_rsa", "elsewhere/a", "project/bare/HEAD", "project/bare/refs/a"] {
+        world.write(file, "");
+    }
+    world.link("project/key", "home/.ssh/id_rsa");
+    world.link("project/src/keys", "home/.ssh");
+    world.link("project/out", "elsewhere");
+    let (policy, project) = (Policy::new(Mode::Auto), world.path("project").display().to_string());
+    for (command, wanted) in [
+        ("cat @key", Ask),
+        ("cat @src/keys/config", Ask),
+        ("cat @src/main.rs/a @new/b/c", Allow),
+        ("touch @out/new/a", Ask),
+        ("touch @new/b/c", Allow),
+        ("git -C @new/b status", Allow),
+        ("git -C @out/new status", Ask),
+        ("git -C @bare/new/b status", Ask),
+    ] {
+        for start in ["", "./", &format!("{project}/"), &format!("{project}//")] {
+            let command = command.replace('@', start);
+            let by_names = context(&world).with_resolver(Arc::new(Recording::default()));
+            assert_eq!(decide(&policy, &context(&world), &command), wanted, "{command}");
+            assert_eq!(decide(&policy, &by_names, &command), wanted, "{command}");
+        }
+    }
+}
+
 #[test]
 fn a_glob_in_too_large_a_directory_is_not_known() {
     let world = World::new();

@@ -55,6 +55,7 @@ pub const HOSTILE: &[Flat] = &[
     ("misleading lookahead", "", "((a #((\n) );", ""),
     ("open here-documents", "", "cat <<A\n$(", ""),
     ("open subscripts", "", "a[ ", ""),
+    ("attached commands", "fd", " -xunlisted", ""),
 ];
 
 pub const DEEP: &[Nested] = &[

@@ -37,8 +37,11 @@ struct Project<'p, 'r> {
 }
 
 pub(super) fn read(reading: &mut Reading, call: &Call, start: &Path) {
-    let directory = reading.nearest(start, &NAMES).map_or(start.to_path_buf(), |found| found.0);
-    let texts = NAMES.iter().filter_map(|name| reading.text(&directory, name));
+    let (directory, names) = match reading.nearest(start, &NAMES) {
+        Some((directory, ..)) => (directory, &NAMES[..]),
+        None => (start.to_path_buf(), &[][..]),
+    };
+    let texts = names.iter().filter_map(|name| reading.text(&directory, name));
     let files: Vec<(_, _, Table)> =
         texts.map(|(file, text)| (file, text.clone(), text.parse().unwrap_or_default())).collect();
     let mut keys = files.iter().flat_map(|file| file.2.keys());

@@ -168,8 +168,8 @@ impl<'r> Reading<'r> {
     /// What a file holds by the time the command runs.
     pub fn content(&mut self, real: &Path) -> Content {
         let content = self.writes.content(self.place, real);
-        let is_ours = self.place.zone(real).in_workspace().is_some();
-        self.is_whole &= content.is_exact && (is_ours || content.is_missing);
+        let is_ours = || self.place.zone(real).in_workspace().is_some();
+        self.is_whole &= content.is_exact && (content.is_missing || is_ours());
         self.is_rewritten |= content.is_written;
         content
     }

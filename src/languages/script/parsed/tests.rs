@@ -96,3 +96,13 @@ fn code_past_a_bound_is_not_read() {
     assert_eq!(describe(Dialect::Python, &line.repeat(MAX_BYTES / line.len() + 1)), "unread");
     assert_eq!(describe(Dialect::Python, &("[".repeat(101) + &"]".repeat(101))), "unread");
 }
+
+#[test]
+fn strings_are_built_within_a_bound() {
+    let words: Vec<_> = (0..60).map(|number| format!("'word {number}'")).collect();
+    let code = |pieces| {
+        format!("b = 'b'\nfor a in [{}]: f'{{a}}{}'", words.join(","), "{b}".repeat(pieces))
+    };
+    assert_eq!(describe(Dialect::Python, &code(100)), "allow");
+    assert_eq!(describe(Dialect::Python, &code(1000)), "unread");
+}
