@@ -102,9 +102,9 @@ impl<'a> Disk<'a> {
     /// `path` as seen from the real directory `base`. What does not exist yet is taken as written.
     pub fn real(&self, base: &Path, path: &Path) -> Option<PathBuf> {
         let Some(written) = descend(base, path) else { return self.walk(base, path) };
-        let rests = self.cwd.into_iter().chain([base]).filter_map(|real| below(&written, real));
-        let rests = rests.map(|rest| rest.as_os_str().as_encoded_bytes());
-        let is_real = match rests.min_by_key(|rest| rest.len()) {
+        let start = if path.has_root() { self.cwd } else { Some(base) };
+        let rest = start.and_then(|start| below(&written, start));
+        let is_real = match rest.map(|rest| rest.as_os_str().as_encoded_bytes()) {
             Some([]) => true,
             // For one name, the plain question is the cheaper.
             Some(name) if !scan::any(name, |block| block.is_any(b"/\\")) => {

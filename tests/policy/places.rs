@@ -92,6 +92,17 @@ fn both_ways_of_following_a_path_find_the_same() {
 }
 
 #[test]
+fn a_policy_file_is_known_behind_a_link_to_its_directory() {
+    let world = World::new();
+    world.write("project/settings/rules.json", "");
+    world.link("linked", "project/settings");
+    let context = context(&world).with_policy_file(world.path("linked/rules.json"));
+    let auto = Policy::new(Mode::Auto);
+    assert_eq!(decide(&auto, &context, "touch settings/rules.json"), Ask);
+    assert_eq!(decide(&auto, &context, "touch settings/other.json"), Allow);
+}
+
+#[test]
 fn a_glob_in_too_large_a_directory_is_not_known() {
     let world = World::new();
     world.write("project/big/0.log", "");

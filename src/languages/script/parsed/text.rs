@@ -1,6 +1,7 @@
 //! Strings as far as the program's text tells them, and the paths that they name.
 
 use bumpalo::Bump;
+use smallvec::SmallVec;
 
 use super::Path;
 use crate::scan;
@@ -156,7 +157,7 @@ impl<'g> Text<'g> {
             let mut fields = ["%s", "%d", "{}", "{0}", "{1}"].into_iter();
             fields.find(|field| self.text[at..].starts_with(field)).map(str::len)
         };
-        let (mut pieces, mut from) = (bumpalo::vec![in arena], 0);
+        let (mut pieces, mut from) = (SmallVec::<[&str; 8]>::new(), 0);
         for at in memchr::memchr2_iter(b'%', b'{', self.text.as_bytes()) {
             let Some(length) = field_length(at) else { continue };
             pieces.extend([&self.text[from..at], "\0"]);
