@@ -61,9 +61,9 @@ impl From<Unknown> for Problem {
     }
 }
 
-type Check = Result<(), Problem>;
+pub(super) type Check = Result<(), Problem>;
 
-fn unless(condition: bool, problem: Problem) -> Check {
+pub(super) fn unless(condition: bool, problem: Problem) -> Check {
     if condition { Err(problem) } else { Ok(()) }
 }
 
@@ -127,14 +127,6 @@ impl Place<'_> {
         let is_temporary = |real: &PathBuf| matches!(self.zone(real), Zone::Temporary(_));
         self.reach(path).is_ok_and(|reals| reals.iter().all(is_temporary))
             && self.check_change(path).is_ok()
-    }
-
-    /// Here `D:/a` is a relative path, but the command may be meant for Git Bash.
-    pub fn is_on_other_drive(&self, path: &str) -> bool {
-        let Some(path) = sensitive::from_drive(path) else { return false };
-        let roots = self.workspace.roots.iter();
-        let mut roots = roots.filter_map(|root| sensitive::from_drive(&root.to_string_lossy()));
-        path.iter().any(|name| name == "..") || !roots.any(|root| path.starts_with(root))
     }
 
     /// Checks each real path that a path of an analysis names. No other drive passes.

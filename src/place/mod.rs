@@ -5,6 +5,7 @@ mod checkout;
 mod confinement;
 mod context;
 mod disk;
+mod drives;
 mod git;
 mod git_key;
 mod glob;

@@ -130,9 +130,11 @@ impl Case<'_> {
             }
             return Ok(self.check_change(path)?);
         }
-        if let Some(settled) = self.insides.settle(finding) {
-            return settled;
-        }
+        self.insides.settle(finding).unwrap_or_else(|| self.is_routine_by_name(finding))?;
+        Ok(finding.owner().map_or(Ok(()), |command| self.place.check_drives(command))?)
+    }
+
+    fn is_routine_by_name(&self, finding: Finding) -> Pass {
         let command = finding.owner().filter(|_| finding.marks().contains(FindingMarks::ROUTINE));
         let command = command.ok_or(None)?;
         command.directories().try_for_each(|directory| self.place.check_directory(directory))?;

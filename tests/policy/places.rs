@@ -231,6 +231,7 @@ fn a_push_goes_where_gits_settings_send_it() {
 #[test]
 fn a_windows_drive_is_not_taken_for_a_directory_of_the_workspace() {
     let (world, auto) = (World::new(), Policy::new(Mode::Auto));
+    world.write("project/package.json", r#"{"scripts": {"test": "jest"}}"#);
     let on = |cwd| Context::new().with_cwd(cwd);
     for context in [context(&world), on("/c/project"), on("/C:/project")] {
         for command in [
@@ -243,6 +244,11 @@ fn a_windows_drive_is_not_taken_for_a_directory_of_the_workspace() {
             "git -C D:/other status",
             "cd D:/other && git log",
             "pytest D:/other/t.py",
+            "pytest -cD:/other/pytest.ini",
+            "yarn test --config=D:/other/a.js",
+            "D:/other/pytest",
+            "just D:/other/test",
+            "cd D:/other && npm test",
             "ln -s D:/other/a a",
             r#"python3 -c "open(r'D:\other\a', 'w').write('')""#,
         ] {
@@ -256,9 +262,12 @@ fn a_windows_drive_is_not_taken_for_a_directory_of_the_workspace() {
             assert_eq!(decide(&reads, &context, "touch D:/other/a"), expected, "{pattern}");
         }
     }
-    for command in
-        ["touch c:/Project/a", r"cd 'C:\project\src' && cargo fmt", "git -C C:/project log"]
-    {
+    for command in [
+        "touch c:/Project/a",
+        r"cd 'C:\project\src' && cargo fmt",
+        "git -C C:/project log",
+        "pytest C:/project/t.py",
+    ] {
         assert_eq!(decide(&auto, &on("/C:/project"), command), Allow, "{command}");
     }
 }
