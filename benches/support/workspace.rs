@@ -41,6 +41,15 @@ pub fn context() -> Context {
     Context::new().with_cwd(&*PROJECT).with_home(PROJECT.parent().unwrap())
 }
 
+/// In Git Bash, `D:\a` is also `D:/a` and `/d/a`.
+fn spellings(workspace: &str) -> impl Iterator<Item = String> {
+    let on_drive = workspace.split_once(":\\").map(|(drive, rest)| {
+        let rest = rest.replace('\\', "/");
+        [format!("{drive}:/{rest}"), format!("/{}/{rest}", drive.to_lowercase())]
+    });
+    on_drive.into_iter().flatten().chain([workspace.to_owned()])
+}
+
 /// The bash commands of a `.txt` or `.jsonl` file, each with its row's workspace replaced by ours.
 pub fn commands(path: &Path) -> Vec<String> {
     let text = fs::read_to_string(path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
@@ -55,7 +64,7 @@ pub fn commands(path: &Path) -> Vec<String> {
         row["shell"]
             .as_str()
             .is_none_or(|shell| shell == "bash")
-            .then(|| command.replace(theirs, ours))
+            .then(|| spellings(theirs).fold(command.to_owned(), |text, it| text.replace(&it, ours)))
     };
     text.lines().filter(|line| !line.is_empty()).filter_map(command).collect()
 }
