@@ -117,6 +117,17 @@ impl<'a> Disk<'a> {
         if is_real { Some(written) } else { self.walk(base, path) }
     }
 
+    /// For the many places where a file may be and seldom is: one look at a missing first name
+    /// answers for every path below it.
+    pub fn rule_out(&self, base: &Path, path: &str) {
+        if let Some((first, _)) = path.split_once('/').filter(|_| !path.starts_with('/'))
+            && !self.has(base, first)
+            && let Some(written) = descend(base, Path::new(path))
+        {
+            self.facts().linkless.get(&written, || Some(Entry::Missing));
+        }
+    }
+
     fn walk(&self, base: &Path, path: &Path) -> Option<PathBuf> {
         let mut real = base.to_path_buf();
         self.follow(&mut real, path, &mut 0)?;

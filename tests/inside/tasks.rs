@@ -234,6 +234,18 @@ run = ['cargo build']
 }
 
 #[test]
+fn a_task_file_is_found_below_a_directory_that_is_a_link_or_is_yet_to_be_made() {
+    let world = World::new();
+    world.write("project/.config/mise/tasks/build", "#!/bin/sh\ngit push\n");
+    world.write("project/kept/tasks/lint", "#!/bin/sh\ngit push\n");
+    std::os::unix::fs::symlink("kept", world.path("project/.mise")).unwrap();
+    assert!(world.reason(AUTO, "mise build").starts_with(".config/mise/tasks/build:2 "));
+    assert!(world.reason(AUTO, "mise lint").starts_with("kept/tasks/lint:2 "));
+    let made = "mkdir mise-tasks && echo 'git push' > mise-tasks/test && mise test";
+    world.expect(AUTO, &format!("allow mise test\nask {made}"));
+}
+
+#[test]
 fn what_cannot_be_read_earns_nothing_and_sets_off_nothing() {
     let padded =
         format!(r#"{{"scripts": {{"test": "git push", "ship": "tsc"}}}}{}"#, " ".repeat(300_000));

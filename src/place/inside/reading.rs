@@ -176,6 +176,7 @@ impl<'r> Reading<'r> {
 
     /// The text of a task file, or `None` if there is no such file. An unknown one is empty.
     pub fn text(&mut self, directory: &Path, name: &str) -> Option<(PathBuf, Rc<str>)> {
+        self.place.disk.rule_out(directory, name);
         let real = self.real(directory, name)?;
         let content = self.content(&real);
         let text = content.text.unwrap_or_default();

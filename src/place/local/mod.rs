@@ -8,7 +8,7 @@ mod settings;
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -40,8 +40,11 @@ impl Resolver for LocalDisk {
     fn read(&self, file: &Path) -> Option<String> {
         const MAX_BYTES: u64 = 1 << 20;
         // Opening a named pipe would hang.
-        fs::metadata(file).ok().filter(|found| found.is_file() && found.len() <= MAX_BYTES)?;
-        fs::read_to_string(file).ok()
+        let found = fs::metadata(file).ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
+        // The size may be out of date, or made up, as in /proc.
+        let mut bounded = fs::File::open(file).ok()?.take(MAX_BYTES + 1);
+        let mut text = String::with_capacity(found.len() as usize);
+        (bounded.read_to_string(&mut text).ok()? as u64 <= MAX_BYTES).then_some(text)
     }
 
     fn list(&self, directory: &Path) -> Option<Vec<OsString>> {
