@@ -369,6 +369,7 @@ SECTIONS { .text.hook : {
 *(.text*._ZN204_$LT$shell_classify..rules..table.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shell_classify..rules..table..RuleBuilder$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*)
 *(.text*._ZN205_$LT$shell_classify..session..file.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shell_classify..session..file..ConfigFile$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*)
 *(.text*._ZN3std2io18default_read_exact17h*)
+*(.text*._ZN3std2io19default_read_to_end17h*)
 *(.text*._ZN3std2io5Write9write_all17h*)
 *(.text*._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*)
 *(.text*._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*)
